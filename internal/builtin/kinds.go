@@ -1,0 +1,107 @@
+// Package builtin holds what every Kubernetes cluster has: its kinds, its
+// controllers' accounts and its default roles.
+package builtin
+
+import (
+	_ "embed"
+	"iter"
+	"strings"
+	"sync"
+)
+
+// Scope says whether a kind's objects live in namespaces.
+type Scope string
+
+// The scopes. The zero value is for kinds that nothing describes.
+const (
+	UnknownScope  Scope = ""
+	Namespaced    Scope = "Namespaced"
+	ClusterScoped Scope = "Cluster"
+)
+
+// ScopeOf converts discovery's flag.
+func ScopeOf(namespaced bool) Scope {
+	if namespaced {
+		return Namespaced
+	}
+	return ClusterScoped
+}
+
+// Kind is one API resource.
+type Kind struct {
+	Resource, Group, Kind string
+	Scope                 Scope
+}
+
+var (
+	//go:embed kinds.tsv
+	servedKinds string
+	//go:embed other-kinds.tsv
+	otherKinds string
+)
+
+// kindsByName finds kinds by their plural and by their lower-case singular.
+var kindsByName = sync.OnceValue(func() map[string][]Kind {
+	index := map[string][]Kind{}
+	for row := range Rows(servedKinds + otherKinds) {
+		kind := Kind{Resource: row[0], Group: row[1], Kind: row[2], Scope: Scope(row[3])}
+		index[kind.Resource] = append(index[kind.Resource], kind)
+		if singular := strings.ToLower(kind.Kind); singular != kind.Resource {
+			index[singular] = append(index[singular], kind)
+		}
+	}
+	return index
+})
+
+// Rows yields the fields of a tab-separated table, without its comment lines.
+func Rows(table string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for line := range strings.Lines(table) {
+			if line[0] != '#' && !yield(strings.Split(strings.TrimRight(line, "\r\n"), "\t")) {
+				return
+			}
+		}
+	}
+}
+
+// Named returns the kinds, in any group, that have this plural or singular name in any letter case. The core group is first.
+func Named(name string) []Kind {
+	return kindsByName()[strings.ToLower(name)]
+}
+
+// Lookup finds a resource by its exact group and plural.
+func Lookup(group, resource string) (Kind, bool) {
+	for _, kind := range kindsByName()[resource] {
+		if kind.Group == group && kind.Resource == resource {
+			return kind, true
+		}
+	}
+	return Kind{}, false
+}
+
+// Plural returns a kind's resource name. For a kind that is not built in, it is the guess that CRD generators make, and known is false.
+func Plural(group, kind string) (resource string, known bool) {
+	for _, k := range Named(kind) {
+		if k.Group == group {
+			return k.Resource, true
+		}
+	}
+	name := strings.ToLower(kind)
+	endsIn := func(suffixes ...string) bool {
+		for _, suffix := range suffixes {
+			if strings.HasSuffix(name, suffix) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case endsIn("ss", "us", "x", "z", "ch", "sh"):
+		return name + "es", false
+	case endsIn("s"):
+		return name, false
+	case endsIn("y") && !endsIn("ay", "ey", "oy", "uy"):
+		return name[:len(name)-1] + "ies", false
+	}
+	return name + "s", false
+}

@@ -1,0 +1,34 @@
+package builtin
+
+import (
+	_ "embed"
+	"encoding/json"
+	"sync"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+)
+
+// Role is a default Role, or a default ClusterRole if it has no namespace.
+type Role struct {
+	Name        string                  `json:"name"`
+	Namespace   string                  `json:"namespace,omitempty"`
+	Labels      map[string]string       `json:"labels,omitempty"`
+	Rules       []rbacv1.PolicyRule     `json:"rules,omitempty"`
+	Aggregation *rbacv1.AggregationRule `json:"aggregation,omitempty"`
+}
+
+//go:embed roles.txt
+var roleTable string
+
+// Roles lists the roles that the API server creates by itself, before aggregation.
+var Roles = sync.OnceValue(func() []Role {
+	var all []Role
+	for row := range Rows(roleTable) {
+		var role Role
+		if err := json.Unmarshal([]byte(row[0]), &role); err != nil {
+			panic("roles.txt is damaged; run `make tables`: " + err.Error())
+		}
+		all = append(all, role)
+	}
+	return all
+})

@@ -1,0 +1,60 @@
+// Package testcluster runs a real kube-apiserver and etcd on loopback, for the
+// end-to-end suite and for generating the built-in tables.
+package testcluster
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+// Cluster is a running control plane.
+type Cluster struct {
+	*envtest.Environment
+	// Admin is a client in system:masters.
+	Admin kubernetes.Interface
+	// AuditLog is the file that the API server writes its audit entries to.
+	AuditLog string
+}
+
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+rules:
+- {level: Metadata, userGroups: ["system:serviceaccounts"]}
+`
+
+// Start boots a control plane from the programs in KUBEBUILDER_ASSETS. It keeps its own files in dir.
+func Start(dir string) (*Cluster, error) {
+	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
+		return nil, errors.New("KUBEBUILDER_ASSETS is not set: run this through make, which installs the API server")
+	}
+	policy, auditLog := filepath.Join(dir, "audit-policy.yaml"), filepath.Join(dir, "audit.log")
+	if err := os.WriteFile(policy, []byte(auditPolicy), 0o600); err != nil {
+		return nil, err
+	}
+	// A stray USE_EXISTING_CLUSTER must never point these tests at someone's cluster.
+	env := &envtest.Environment{UseExistingCluster: ptr.To(false), ControlPlaneStartTimeout: 2 * time.Minute}
+	env.ControlPlane.GetAPIServer().Configure().
+		Set("advertise-address", "127.0.0.1").
+		Set("endpoint-reconciler-type", "none").
+		Set("authorization-mode", "Node,RBAC").
+		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement,NodeRestriction").
+		Set("kubelet-preferred-address-types", "InternalIP").
+		Set("audit-policy-file", policy).
+		Set("audit-log-path", auditLog)
+	config, err := env.Start()
+	if err != nil {
+		return nil, fmt.Errorf("starting the API server: %w", err)
+	}
+	admin, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, errors.Join(err, env.Stop())
+	}
+	return &Cluster{Environment: env, Admin: admin, AuditLog: auditLog}, nil
+}
