@@ -1,0 +1,132 @@
+package parser
+
+import "slices"
+
+// Kind is a family of denial.
+type Kind string
+
+// The kinds. docs/kinds.md gives each one's message, cause and fix.
+const (
+	KindRBAC                  Kind = "rbac"
+	KindEscalation            Kind = "escalation"
+	KindOwnerFinalizers       Kind = "owner-finalizers"
+	KindOwnerDelete           Kind = "owner-delete"
+	KindOwnerScope            Kind = "owner-scope"
+	KindOwnerKind             Kind = "owner-kind"
+	KindSigner                Kind = "signer"
+	KindPodSecurity           Kind = "pod-security"
+	KindSCC                   Kind = "scc"
+	KindPSP                   Kind = "psp"
+	KindWebhook               Kind = "webhook"
+	KindAdmissionPolicy       Kind = "admission-policy"
+	KindQuota                 Kind = "quota"
+	KindLimitRange            Kind = "limit-range"
+	KindNamespaceTerminating  Kind = "namespace-terminating"
+	KindServiceAccountMissing Kind = "serviceaccount-missing"
+	KindNodeRestriction       Kind = "node-restriction"
+	KindOpaque                Kind = "opaque"
+	KindUnauthenticated       Kind = "unauthenticated"
+	KindOther                 Kind = "other"
+)
+
+// Caller is the client-go machinery that made a request, where the log shows it.
+type Caller string
+
+// The callers whose later requests can be foreseen.
+const (
+	CallerReflector      Caller = "reflector"
+	CallerLeaderElection Caller = "leader-election"
+	CallerEventRecorder  Caller = "event-recorder"
+)
+
+// Part is a piece of a message that can be cut off.
+type Part string
+
+// The parts.
+const (
+	PartUser    Part = "user"
+	PartRequest Part = "request" // the verb, resource, group, path or rule list
+	PartScope   Part = "scope"
+	PartName    Part = "name" // the words before "is forbidden", which hold the object's name
+)
+
+// Denial is one refusal, as one log record showed it. Its strings are untrusted.
+//
+// For [KindRBAC] the request fields are the authorizer's, and an empty Namespace
+// is cluster scope. For admission kinds, Group, Resource and Name are the object
+// that was refused, and an empty Namespace is unknown.
+type Denial struct {
+	Kind        Kind   `json:"kind"`
+	User        string `json:"user"`
+	Verb        string `json:"verb"`
+	Group       string `json:"group"`
+	Resource    string `json:"resource"`
+	Subresource string `json:"subresource"`
+	Name        string `json:"name"`
+	Namespace   string `json:"namespace"`
+	Path        string `json:"path"`
+
+	// Reason is the authorizer's suffix, or the admission plugin's own words.
+	Reason string `json:"reason,omitempty"`
+	Caller Caller `json:"caller,omitempty"`
+	// Lock is the name of the leader election lock.
+	Lock    string `json:"lock,omitempty"`
+	Webhook string `json:"webhook,omitempty"`
+	// Policy names the admission policy, quota or PodSecurity level that refused.
+	Policy string `json:"policy,omitempty"`
+	// Binding is the admission policy's binding.
+	Binding string `json:"binding,omitempty"`
+	Signer  string `json:"signer,omitempty"`
+	// Account is the service account that does not exist.
+	Account string `json:"account,omitempty"`
+	// Rules are the permissions that an escalating user does not hold.
+	Rules []Rule `json:"rules,omitempty"`
+	// Owner is the target of the owner reference at fault.
+	Owner Object `json:"owner,omitzero"`
+	// About is the object that the surrounding event or log line concerns.
+	About Object `json:"about,omitzero"`
+
+	// Missing lists what the message should have held but did not.
+	Missing []Part `json:"missing,omitempty"`
+	// Assumptions are sentences about values that were not read from the message itself.
+	Assumptions []string `json:"assumptions,omitempty"`
+
+	// Source and Reporter are the caller's to set. Reporter is the identity of
+	// the workload whose log held the denial.
+	Source   string `json:"source"`
+	Reporter string `json:"reporter,omitempty"`
+	// Line counts from 1.
+	Line int `json:"line"`
+	// Message is the denial without its wrapping.
+	Message string `json:"message"`
+}
+
+// Object identifies a Kubernetes object as far as a message does.
+type Object struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind,omitempty"`
+	Resource  string `json:"resource,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	UID       string `json:"uid,omitempty"`
+}
+
+// Rule is an RBAC rule. It converts to rbac/v1's PolicyRule.
+type Rule struct {
+	Verbs           []string `json:"verbs"`
+	APIGroups       []string `json:"apiGroups,omitempty"`
+	Resources       []string `json:"resources,omitempty"`
+	ResourceNames   []string `json:"resourceNames,omitempty"`
+	NonResourceURLs []string `json:"nonResourceURLs,omitempty"`
+}
+
+// Lacks reports whether a part of the message was missing.
+func (d *Denial) Lacks(part Part) bool { return slices.Contains(d.Missing, part) }
+
+func (d *Denial) lack(parts ...Part) {
+	for _, part := range parts {
+		if !d.Lacks(part) {
+			d.Missing = append(d.Missing, part)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package parser
+
+import (
+	"bytes"
+	"html"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// fromWindows1252 reads a byte that is not UTF-8 as Windows editors save it.
+func fromWindows1252(b byte) rune {
+	switch {
+	case b >= 0xa0:
+		return rune(b)
+	case b == 0x91 || b == 0x92:
+		return '\''
+	case b == 0x93 || b == 0x94:
+		return '"'
+	}
+	return utf8.RuneError
+}
+
+// decodeEscape reads what follows a backslash. The length is 0 if that is no escape.
+func decodeEscape(b []byte) (rune, int) {
+	number := func(from, digits, base int) (rune, int) {
+		if len(b) >= from+digits {
+			if n, err := strconv.ParseUint(string(b[from:from+digits]), base, 16); err == nil {
+				return rune(n), from + digits
+			}
+		}
+		return 0, 0
+	}
+	switch b[0] {
+	case 'n':
+		return '\n', 1
+	case 'r':
+		return '\r', 1
+	case 't':
+		return '\t', 1
+	case 'u':
+		r, n := number(1, 4, 16)
+		if utf16.IsSurrogate(r) {
+			if second := bytes.TrimLeft(b[n:], `\`); len(second) >= 5 && second[0] == 'u' {
+				low, size := decodeEscape(second[:5])
+				return utf16.DecodeRune(r, low), len(b) - len(second) + size
+			}
+		}
+		return r, n
+	case 'x':
+		return decodeHexBytes(b)
+	case '0':
+		return number(0, 3, 8)
+	}
+	return 0, 0
+}
+
+// decodeHexBytes reads a character that Python's bytes show as \xc3\xa9.
+func decodeHexBytes(b []byte) (rune, int) {
+	var encoded []byte
+	rest := b
+	for len(rest) >= 3 && rest[0] == 'x' {
+		n, err := strconv.ParseUint(string(rest[1:3]), 16, 8)
+		if err != nil {
+			break
+		}
+		if encoded = append(encoded, byte(n)); utf8.FullRune(encoded) {
+			r, _ := utf8.DecodeRune(encoded)
+			return r, len(b) - len(rest) + 3
+		}
+		rest = bytes.TrimLeft(rest[3:], `\`)
+	}
+	if len(encoded) > 0 {
+		return rune(encoded[0]), 3
+	}
+	return 0, 0
+}
+
+// undoEntities decodes HTML only where it replaced the quotes. The entities
+// that the API server itself puts in values are left for the grammar.
+func undoEntities(raw []byte) []byte {
+	const maxLevels = 8
+	for range maxLevels {
+		if !bytes.Contains(raw, []byte("uot;")) && !bytes.Contains(raw, []byte("#34;")) && !bytes.Contains(raw, []byte("#x22;")) {
+			break
+		}
+		plain := escapedAmpersand().ReplaceAll(raw, []byte("&"))
+		if !entityAsQuote().Match(plain) {
+			break
+		}
+		raw = []byte(html.UnescapeString(string(plain)))
+	}
+	return raw
+}
+
+var (
+	escapedAmpersand = pattern(`\\+u0026`)
+	entityAsQuote    = pattern(`(?:\s|^)\\*&(?:amp;)*(?:quot|#34|#x22);`)
+)
+
+// undoDoubledQuotes rewrites CSV's "" as a backslash escape, one level deeper.
+func undoDoubledQuotes(raw []byte) []byte {
+	if !hasDoubledQuotes(raw) {
+		return raw
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(raw, []byte(`\`), []byte(`\\`)), []byte(`""`), []byte(`\"`))
+}
+
+// hasDoubledQuotes looks for "" that opens a word, which no other format writes.
+func hasDoubledQuotes(raw []byte) bool {
+	for from := 0; ; from += 2 {
+		n := bytes.Index(raw[from:], []byte(`""`))
+		if n < 0 || from+n+2 == len(raw) {
+			return false
+		}
+		from += n
+		before := bytes.TrimRight(raw[:from], `\`)
+		if len(before) > 0 && oneOf(before[len(before)-1], " {") && (isAlnum(raw[from+2]) || raw[from+2] == '/') {
+			return true
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package parser
+
+// family is one form of message. To add one, write it in a file of its own and list it below.
+type family struct {
+	kind Kind
+	// clues are what the finder searches raw bytes for, so they hold no quotes.
+	// Each has at least 9 bytes, and 18 if it is to survive a line break.
+	clues []string
+	// openings are where read starts in the unwrapped text.
+	openings []string
+	// read consumes the message from the opening on, and reports whether it is one.
+	read func(*reading) bool
+}
+
+// familySet has one bit for each entry of families.
+type familySet uint32
+
+// families is in order of precedence.
+var families = []family{
+	authorizerFamily,
+	kubeletFamily,
+	rbacDenyFamily,
+	escalationFamily,
+	oldEscalationFamily,
+	aggregationFamily,
+	ownerFinalizersFamily,
+	ownerDeleteFamily,
+	ownerKindFamily,
+	ownerEventFamily,
+	ownerRuntimeFamily,
+	ownerTableFamily,
+	signerFamily,
+	podSecurityFamily,
+	sccFamily,
+	pspFamily,
+	webhookFamily,
+	admissionPolicyFamily,
+	quotaFamily,
+	limitRangeFamily,
+	limitDefaultFamily,
+	terminatingFamily,
+	missingAccountFamily,
+	nodeRestrictionFamily,
+	opaqueFamily,
+	unauthenticatedFamily,
+	authorizerFragmentFamily,
+	otherFamily,
+}
+
+// phrased makes a family whose openings are long enough to be its clues.
+func phrased(kind Kind, read func(*reading) bool, openings ...string) family {
+	return family{kind: kind, clues: openings, openings: openings, read: read}
+}
+
+// wholeReason reads a message that has no fields beyond its prefix.
+func wholeReason(r *reading) bool {
+	r.reasonFromOpening()
+	return true
+}

@@ -1,0 +1,137 @@
+package parser
+
+import "bytes"
+
+const escape = 0x1b
+
+// colourCodeLength measures the terminal sequence that follows an escape character.
+func colourCodeLength(b []byte) int {
+	if len(b) == 0 || b[0] != '[' {
+		return 0
+	}
+	for i := 1; i < len(b) && b[i] >= ' '; i++ {
+		if b[i] >= '@' {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+func withoutColour(line []byte) []byte {
+	if bytes.IndexByte(line, escape) < 0 {
+		return line
+	}
+	var plain []byte
+	for {
+		before, after, found := bytes.Cut(line, []byte{escape})
+		if plain = append(plain, before...); !found {
+			return plain
+		}
+		line = after[colourCodeLength(after):]
+	}
+}
+
+// Marks that are also ordinary characters count as a gutter only beside a space.
+var (
+	borders      = []string{"│", "┃", "║", "╷", "╵", "\u00a0", "\ufeff"}
+	leadingMarks = []string{"> ", ">> ", "| ", "// ", "# "}
+)
+
+// contentBounds locates a line's content between indentation, quote marks, comment marks and box borders.
+func contentBounds(line []byte) (from, to int) {
+	to = len(line)
+	for from < to {
+		n := gutterAt(line[from:to])
+		if n == 0 {
+			break
+		}
+		from += n
+	}
+	for from < to {
+		n := gutterBefore(line[from:to])
+		if n == 0 {
+			break
+		}
+		to -= n
+	}
+	return from, to
+}
+
+func gutterAt(b []byte) int {
+	switch {
+	case b[0] == ' ' || b[0] == '\t':
+		return 1
+	case isAlnum(b[0]):
+		return timestampBeforeBorder(b)
+	}
+	for _, marks := range [][]string{borders, leadingMarks} {
+		for _, mark := range marks {
+			if hasPrefix(b, mark) {
+				return len(mark)
+			}
+		}
+	}
+	return 0
+}
+
+// timestampBeforeBorder measures the time that CI systems put before each line of a Terraform box.
+func timestampBeforeBorder(b []byte) int {
+	if startsWithDate(b) {
+		if n := bytes.IndexByte(b, ' ') + 1; n > 0 && hasPrefix(b[n:], "│") {
+			return n
+		}
+	}
+	return 0
+}
+
+func gutterBefore(b []byte) int {
+	switch last := b[len(b)-1]; {
+	case last == ' ' || last == '\t' || last == '\r' || hasSuffix(b, " |"):
+		return 1
+	case last < 0x80:
+		return 0
+	}
+	for _, border := range borders {
+		if hasSuffix(b, border) {
+			return len(border)
+		}
+	}
+	return 0
+}
+
+func hasPrefix(b []byte, s string) bool { return len(b) >= len(s) && string(b[:len(s)]) == s }
+
+func hasSuffix(b []byte, s string) bool { return len(b) >= len(s) && string(b[len(b)-len(s):]) == s }
+
+// hasShape compares the start of b with a shape in which 9 stands for any digit.
+func hasShape(b []byte, shape string) bool {
+	if len(b) < len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		if b[i] != shape[i] && (shape[i] != '9' || !isDigit(b[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+func startsWithDate(b []byte) bool { return hasShape(b, "9999-99-99T99:") }
+
+var recordHeaders = []string{
+	"9999-99-99T99:", "9999-99-99 99:", "9999/99/99 99:", "99:99:99", "[9999-99-99", "[pod/",
+	`{"`, "time=", "ts=", "level=", "Error from server",
+}
+
+// startsRecord recognises the headers of common loggers. Such a line never continues the one before it.
+func startsRecord(line []byte) bool {
+	if len(line) > 12 && (oneOf(line[0], "IWEF") && hasShape(line[1:], "9999 99:") || hasShape(line[3:], " 99 99:99")) {
+		return true // klog or syslog
+	}
+	for _, header := range recordHeaders {
+		if hasShape(line, header) {
+			return true
+		}
+	}
+	return false
+}

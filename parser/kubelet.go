@@ -1,0 +1,40 @@
+package parser
+
+import "strings"
+
+// The kubelet's own authorization, which kube-rbac-proxy words alike:
+//
+//	Forbidden (user=u, verb=get, resource=nodes, subresource=stats)
+//	Forbidden (user=u, verb=get, resource=nodes, subresource(s)=[pods proxy])
+var kubeletFamily = family{
+	kind:     KindRBAC,
+	clues:    []string{"Forbidden (user=", "resource=nodes, subresource"},
+	openings: []string{"Forbidden (user="},
+	read:     readKubelet,
+}
+
+func readKubelet(r *reading) bool {
+	r.literal("Forbidden (user=")
+	if !(r.word(&r.User, ", verb=") && r.literal(", verb=") || r.upTo(&r.User, ", verb=")) ||
+		!r.word(&r.Verb, ",") || !r.literal(",") || !r.literal("resource=") ||
+		!r.word(&r.Resource, ",") || !r.literal(",") {
+		return false
+	}
+	switch {
+	case r.literal("subresource(s)=["):
+		// Any one of them would do, and the first is the narrowest.
+		var all string
+		if !r.upTo(&all, "])") {
+			return false
+		}
+		r.Subresource, _, _ = strings.Cut(all, " ")
+	case !r.literal("subresource=") || !r.value(&r.Subresource, ")"):
+		return false
+	}
+	if r.Resource != "nodes" {
+		// kube-rbac-proxy leaves out the group, the namespace and the path.
+		r.lack(PartRequest, PartScope)
+	}
+	r.sealed = r.pos
+	return true
+}

@@ -1,0 +1,47 @@
+package parser
+
+import "strings"
+
+// maximum cpu usage per Container is 500m, but limit is 2
+var limitRangeFamily = family{
+	kind:     KindLimitRange,
+	clues:    []string{"usage per Container", "usage per Pod is", "usage per PersistentVolumeClaim", "limit to request ratio"},
+	openings: []string{"minimum", "maximum", "cpu max limit", "memory max limit", "ephemeral-storage max limit"},
+	read: func(r *reading) bool {
+		var resource string
+		if r.literal("minimum", "maximum") {
+			if !r.value(&resource, "usage per") {
+				return false
+			}
+		} else if !r.value(&resource, "max limit to request ratio per") {
+			return false
+		}
+		if !r.literal("Container", "Pod", "PersistentVolumeClaim") {
+			return false
+		}
+		r.reasonFromOpening()
+		r.sealed = r.pos // The list's other entries are part of this denial.
+		return true
+	},
+}
+
+// A request above a limit that the pod never set, because a LimitRange supplied it:
+//
+//	Error creating: Pod "p" is invalid: spec.containers[0].resources.requests: Invalid value: "2": must be less than or equal to cpu limit of 500m
+//
+// A controller's template has passed validation, so in its pods only a default can cause this. Elsewhere it is plain field validation.
+var limitDefaultFamily = family{
+	kind:     KindLimitRange,
+	clues:    []string{"resources.requests: Invalid value"},
+	openings: []string{"is invalid:"},
+	read: func(r *reading) bool {
+		p := r.objectBefore(r.opening, "")
+		if p.resource != "pods" || r.literalStart(r.skipSpaceBack(p.start), "Error creating:") < 0 {
+			return false
+		}
+		r.adopt(p)
+		r.literal("is invalid:")
+		r.Reason = r.prose(r.start)
+		return strings.Contains(r.Reason, "must be less than or equal to")
+	},
+}

@@ -1,0 +1,57 @@
+package parser
+
+import (
+	"slices"
+	"strings"
+)
+
+// NameVaries reports whether the next retry is likely to name another object,
+// so that a grant pinned to this name would fail again. It is false wherever
+// an unpinned grant would be dangerous.
+func (d *Denial) NameVaries() bool {
+	switch {
+	case d.Kind == KindOwnerScope:
+		return false
+	case d.Kind == KindSigner:
+		return true
+	case d.Resource == "secrets" && (d.Kind == KindRBAC || d.Kind == KindOwnerDelete || d.Kind == KindOpaque):
+		return false
+	case d.Subresource == "exec", d.Subresource == "attach", d.Subresource == "token":
+		return false
+	case strings.HasPrefix(d.Verb, "impersonate"), slices.Contains([]string{"use", "bind", "escalate", "approve", "sign", "attest"}, d.Verb):
+		return false
+	case d.Caller == CallerLeaderElection:
+		return false
+	case d.Resource == "events", d.Resource == "pods", d.Resource == "nodes":
+		return true
+	}
+	return d.Subresource == "status" || d.Subresource == "finalizers" || d.nameStem() != d.Name
+}
+
+// nameStem is the name without its generated suffixes.
+func (d *Denial) nameStem() string {
+	// Words such as "https" fit the generator's alphabet too. Where the name
+	// decides how wide a grant is, a suffix must hold a digit as well.
+	needDigit := d.Kind == KindRBAC || d.Kind == KindOwnerDelete || d.Kind == KindOpaque
+	name := d.Name
+	for {
+		cut := strings.LastIndexAny(name, "-.")
+		if cut <= 0 || !generatedSuffix(name[cut+1:], needDigit) {
+			return name
+		}
+		name = name[:cut]
+	}
+}
+
+// generatedSuffix recognises generateName's five characters, template hashes, timestamps and long hex IDs.
+func generatedSuffix(s string, needDigit bool) bool {
+	only := func(alphabet string) bool { return strings.Trim(s, alphabet) == "" }
+	hasDigit := strings.ContainsAny(s, "0123456789")
+	switch {
+	case s == "":
+		return true
+	case len(s) == 5 || len(s) >= 8 && len(s) <= 10:
+		return only("bcdfghjklmnpqrstvwxz2456789") && (hasDigit || !needDigit) || len(s) > 5 && hasDigit && only("0123456789abcdef")
+	}
+	return len(s) > 10 && hasDigit && only("0123456789abcdef")
+}

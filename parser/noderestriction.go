@@ -1,0 +1,27 @@
+package parser
+
+import "strings"
+
+// The NodeRestriction plugin has many messages. Most begin with the node:
+//
+//	node "n1" can only delete pods with spec.nodeName set to itself
+var nodeRestrictionFamily = family{
+	kind:     KindNodeRestriction,
+	clues:    []string{"forbidden", "is not allowed to modify", "is not allowed to set the following labels"},
+	openings: []string{"forbidden:"},
+	read: func(r *reading) bool {
+		r.literal("forbidden:")
+		r.opening = r.skipSpace(r.pos)
+		if r.ahead(r.pos, []string{"node", "is not allowed", "pod does not have", "mirror pod"}) < 0 || !r.reasonFromOpening() {
+			return false
+		}
+		if node := restrictedNode().FindStringSubmatch(r.Reason); node != nil {
+			r.User = "system:node:" + node[1]
+			return true
+		}
+		return r.Resource == "nodes" && strings.HasPrefix(r.Reason, "is not allowed") ||
+			containsAny(r.Reason, "node requested token", "mirror pod", "can only create mirror pods")
+	},
+}
+
+var restrictedNode = pattern(`^node "?([\w.-]+)"? (?:can only|cannot|can not|is not allowed|may not)`)

@@ -1,0 +1,58 @@
+package parser
+
+import "strings"
+
+// A 403 whose body the client did not decode. The brackets hold the HTTP method, not the verb.
+//
+//	Failed to watch *v1.Pod: unknown (get pods)
+//	the server does not allow access to the requested resource (get endpoints)
+var opaqueFamily = family{
+	kind: KindOpaque,
+	clues: []string{
+		"unknown (get", "unknown (post", "unknown (put", "unknown (patch", "unknown (delete", "Failed to watch *",
+		"the server does not allow access",
+	},
+	openings: []string{"unknown (", "the server does not allow access to the requested resource"},
+	read:     readOpaque,
+}
+
+var verbOfMethod = map[string]string{"get": "get", "post": "create", "put": "update", "patch": "patch", "delete": "delete"}
+
+func readOpaque(r *reading) bool {
+	if !r.literal("unknown") {
+		r.literal("the server does not allow access to the requested resource")
+		if !r.bracketedRequest() {
+			r.lack(PartRequest)
+		}
+	} else if !r.bracketedRequest() || !oneOf(r.at(r.skipSpaceBack(r.opening)-1), ":\"=\f") {
+		return false
+	}
+	before := strings.ToLower(spaced(r.s[max(0, r.opening-300):r.opening]))
+	before = before[max(0, strings.LastIndex(before, "(get ")):]
+	switch list, watch := strings.LastIndex(before, "failed to list"), strings.LastIndex(before, "failed to watch"); {
+	case r.Verb != "get":
+	case watch > list:
+		r.Verb = "watch"
+	case list >= 0 || r.Name == "":
+		r.Verb = "list"
+	}
+	return true
+}
+
+// bracketedRequest reads "(METHOD RESOURCE[.GROUP] [NAME])".
+func (r *reading) bracketedRequest() bool {
+	if !r.literal("(") {
+		return false
+	}
+	for method, verb := range verbOfMethod {
+		if r.literal(method + " ") {
+			r.Verb = verb
+		}
+	}
+	var resource string
+	if r.Verb == "" || !r.value(&resource, ")") && (!r.lastValue(&resource) || !r.value(&r.Name, ")")) {
+		return false
+	}
+	r.setDottedResource(resource)
+	return resource != "" && isLower(resource[0])
+}

@@ -1,0 +1,34 @@
+package parser
+
+// exceeded quota: q, requested: cpu=2, used: cpu=0, limited: cpu=1
+// failed quota: q: must specify requests.cpu for: c
+var quotaFamily = family{
+	kind: KindQuota,
+	clues: []string{
+		"exceeded quota:", ", requested:", "failed quota:", "insufficient quota to", "status unknown for quota",
+	},
+	openings: []string{"exceeded quota:", "failed quota:", "insufficient quota to match these scopes", "insufficient quota to consume", "status unknown for quota"},
+	read:     readQuota,
+}
+
+func readQuota(r *reading) bool {
+	named := r.literal("exceeded quota:", "failed quota:", "status unknown for quota:") && r.word(&r.Policy, ", requested:", ": ", ", resources:")
+	var requested, used, limited string
+	if named && r.literal(", requested:") && r.value(&requested, ", used:") && r.value(&used, ", limited:") && r.amounts(&limited) {
+		r.takePrefix()
+		r.Reason = "requested: " + requested + ", used: " + used + ", limited: " + limited
+		return true
+	}
+	return r.reasonFromOpening() || named || r.s[r.opening] == 'i'
+}
+
+// amounts reads NAME=QUANTITY[,NAME=QUANTITY]….
+func (r *reading) amounts(value *string) bool {
+	start := r.skipSpace(r.pos)
+	list := amountList().FindString(r.s[start:min(len(r.s), start+maxValue)])
+	r.take(value, start, start+len(list))
+	r.at(r.pos)
+	return list != ""
+}
+
+var amountList = pattern(`^[\w./\n\r-]+=[\n\r]?\d+(?:\.\d+)?[a-zA-Z]{0,2}(?:,[\w./\n\r-]+=[\n\r]?\d+(?:\.\d+)?[a-zA-Z]{0,2})*`)
