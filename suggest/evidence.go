@@ -1,0 +1,90 @@
+package suggest
+
+import (
+	"fmt"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+)
+
+// Evidence is what is known of a cluster's RBAC. Any of it may be missing.
+//
+// A namespaced object with no namespace takes [Facts.Namespace], or else that of the service account being diagnosed.
+type Evidence struct {
+	Roles     []Role
+	Bindings  []Binding
+	Accounts  []Account
+	Workloads []Workload
+	Kinds     []APIKind
+	// Complete says that all of a cluster's roles, bindings and accounts were read, so that what is not here does not exist.
+	Complete bool
+	// UnreadRoles says that some of the cluster's roles could not be read.
+	UnreadRoles bool
+	// Reviews are the cluster's own answers, which override what the objects imply.
+	Reviews map[Request]bool
+}
+
+// Origin says how far evidence can be trusted.
+type Origin string
+
+// The origins.
+const (
+	OriginCluster   Origin = "cluster"
+	OriginManifests Origin = "manifests"
+	// OriginPasted is for manifests inside the log text. They can explain or narrow a fix, but never widen it.
+	OriginPasted Origin = "pasted"
+
+	originDefault Origin = "default"
+)
+
+// Source is where an object was read.
+type Source struct {
+	Origin Origin
+	File   string
+	Line   int
+}
+
+func (s Source) suffix() string {
+	if s.File == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (%s:%d)", s.File, s.Line)
+}
+
+// Role is a Role or a ClusterRole.
+type Role struct {
+	Source
+	Kind            ObjectKind
+	Name, Namespace string
+	Labels          map[string]string
+	Rules           []rbacv1.PolicyRule
+	Aggregation     *rbacv1.AggregationRule
+}
+
+// Binding is a RoleBinding or a ClusterRoleBinding.
+type Binding struct {
+	Source
+	Kind            ObjectKind
+	Name, Namespace string
+	RoleRef         rbacv1.RoleRef
+	Subjects        []rbacv1.Subject
+}
+
+// Account is a ServiceAccount.
+type Account struct {
+	Source
+	Name, Namespace string
+}
+
+// Workload is anything that runs pods.
+type Workload struct {
+	Source
+	Kind, Name, Namespace string
+	ServiceAccount        string
+}
+
+// APIKind is a resource, from discovery or a CustomResourceDefinition.
+type APIKind struct {
+	Source
+	Group, Resource, Kind string
+	Namespaced            bool
+}

@@ -1,0 +1,123 @@
+package suggest
+
+import "github.com/rbactriage/rbactriage/parser"
+
+// Plan is the answer for a set of findings.
+type Plan struct {
+	// Findings are those that [Options.Subject] did not leave out, with what the options and other findings supplied.
+	Findings []Finding `json:"findings"`
+	// Fixes are grouped by subject, the recommended ones first.
+	Fixes []Fix `json:"fixes"`
+}
+
+// Finding is a parsed finding, and what it takes to settle it.
+type Finding struct {
+	parser.Finding
+	// Needs lists the flags that would supply what the message lacks.
+	Needs []string `json:"needs,omitempty"`
+	// Risk is that of its own part in its recommended fixes, which may cover other findings too.
+	Risk Risk `json:"-"`
+	// Requests must all be allowed for the denial to stop. There are none if no grant can stop it, or too little is known.
+	Requests []Request `json:"-"`
+}
+
+// Fix is one way to settle some findings. Its text may quote the log, so it is untrusted too.
+type Fix struct {
+	Findings    []string `json:"findings"`
+	Cause       Cause    `json:"cause"`
+	Remedy      Remedy   `json:"remedy"`
+	Recommended bool     `json:"recommended"`
+	Risk        Risk     `json:"risk"`
+	Summary     string   `json:"summary"`
+	Steps       []string `json:"steps"`
+	// Needs lists the flags that would complete the fix.
+	Needs []string `json:"needs"`
+	// Objects are ready to apply, each role before its binding.
+	Objects []Object `json:"objects"`
+
+	// Subject is the user that the fix is for, if known.
+	Subject string `json:"subject,omitempty"`
+	// Variant tells a finding's fixes apart. A finding has two fixes of one variant if only some of its grants are critical.
+	Variant Variant `json:"variant"`
+	// Rank is the variant's place in order of preference, from 0. A [Choice] does not change it.
+	Rank int `json:"-"`
+	// Grants are the permissions in Objects or Withheld.
+	Grants []Grant `json:"grants,omitempty"`
+	// Withheld holds the objects of a critical grant that was not asked for.
+	Withheld    []Object `json:"withheld,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
+	Assumptions []string `json:"assumptions,omitempty"`
+	// Fields are changes to a pod's spec.
+	Fields []Field `json:"fields,omitempty"`
+}
+
+// Field is one value to set in a pod's spec.
+type Field struct {
+	// Container is empty for a field of the pod itself.
+	Container string `json:"container,omitempty"`
+	// Path is dotted, from the container or the pod's spec.
+	Path string `json:"path"`
+	// Value is JSON. null removes the field.
+	Value string `json:"value"`
+}
+
+// Cause says why a request was refused.
+type Cause string
+
+// The causes, in the order they are tried. docs/fixes.md explains each.
+const (
+	CauseNotRBAC               Cause = "not-rbac"
+	CauseWrongIdentity         Cause = "wrong-identity"
+	CauseExternalAuthorizer    Cause = "external-authorizer"
+	CauseBadRequest            Cause = "bad-request"
+	CauseAlreadyAllowed        Cause = "already-allowed"
+	CauseClusterWideWatch      Cause = "cluster-wide-watch"
+	CauseWrongSubject          Cause = "wrong-subject"
+	CauseNeedsClusterBinding   Cause = "needs-cluster-binding"
+	CauseWrongBindingNamespace Cause = "wrong-binding-namespace"
+	CauseWrongGroup            Cause = "wrong-group"
+	CauseMisspelledRule        Cause = "misspelled-rule"
+	CauseMissingSubresource    Cause = "missing-subresource"
+	CauseNameRestricted        Cause = "name-restricted"
+	CauseMissingRole           Cause = "missing-role"
+	CauseDefaultServiceAccount Cause = "default-service-account"
+	CauseMissingRule           Cause = "missing-rule"
+)
+
+// Remedy is the kind of action that a fix takes.
+type Remedy string
+
+// The remedies.
+const (
+	RemedyRole           Remedy = "role"
+	RemedyClusterRole    Remedy = "cluster-role"
+	RemedyBinding        Remedy = "binding"
+	RemedyWatchNamespace Remedy = "watch-namespace"
+	RemedyChange         Remedy = "change"
+	RemedyNone           Remedy = "none"
+)
+
+// Variant names one of a finding's fixes.
+type Variant string
+
+// The variants.
+const (
+	VariantGrant          Variant = "grant"
+	VariantPinned         Variant = "pinned"
+	VariantUnpinned       Variant = "unpinned"
+	VariantClusterWide    Variant = "cluster-wide"
+	VariantWatchNamespace Variant = "watch-namespace"
+	VariantChange         Variant = "change"
+	VariantCorrect        Variant = "correct-in-place"
+	VariantBypass         Variant = "bypass"
+)
+
+// The flags that [Fix.Needs] and [Finding.Needs] name.
+const (
+	needSubject        = "--subject"
+	needNamespace      = "-n"
+	needOwner          = "--owner"
+	needWholeMessage   = "-e"
+	needWatchNamespace = "--watch-namespace"
+	needAllowCritical  = "--allow-critical"
+)
