@@ -1,0 +1,53 @@
+package source
+
+import (
+	"hash/maphash"
+	"maps"
+	"time"
+)
+
+// bookmark remembers how far a container's log has been read. The API server
+// rounds sinceTime down to a second, so every reconnect replays some lines, and
+// several lines may share a timestamp. It therefore counts the recent lines, and
+// a replay skips exactly those.
+type bookmark struct {
+	// since is where a reconnect starts: a second before the newest line's, because stdout and stderr are stamped apart.
+	since time.Time
+	// floor hides the lines that --tail left out.
+	floor  time.Time
+	recent map[lineKey]int
+	replay map[lineKey]int
+	// resumedAt is since, as it was when the current stream began.
+	resumedAt time.Time
+}
+
+type lineKey struct {
+	at   int64
+	hash uint64
+}
+
+var lineSeed = maphash.MakeSeed()
+
+// resume starts a stream that may repeat lines.
+func (b *bookmark) resume() { b.replay, b.resumedAt = maps.Clone(b.recent), b.since }
+
+// isNew records a line, unless it was read before.
+func (b *bookmark) isNew(at time.Time, line []byte) bool {
+	key := lineKey{at.UnixNano(), maphash.Bytes(lineSeed, line)}
+	if at.Before(b.resumedAt) || at.Before(b.floor) {
+		return false
+	}
+	if b.replay[key] > 0 {
+		b.replay[key]--
+		return false
+	}
+	if since := at.Truncate(time.Second).Add(-time.Second); since.After(b.since) {
+		b.since = since
+		maps.DeleteFunc(b.recent, func(k lineKey, _ int) bool { return k.at < since.UnixNano() })
+	}
+	if b.recent == nil {
+		b.recent = map[lineKey]int{}
+	}
+	b.recent[key]++
+	return true
+}

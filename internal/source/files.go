@@ -1,0 +1,158 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Text reads text that the user gave directly.
+func Text(sink Sink, name, text string) {
+	sink.Opened(name, 0)
+	f := newFeed(sink, name, feedOptions{mayBePaste: true})
+	defer f.close()
+	_, _ = io.Copy(f, &lineEnds{Reader: strings.NewReader(text)}) // Neither side can fail.
+}
+
+// IsLive reports whether a file may go on without end, as a pipe or a terminal does.
+func IsLive(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return true
+	}
+	info, err := file.Stat()
+	return err != nil || !info.Mode().IsRegular()
+}
+
+// Stream reads r until it ends or ctx does.
+func Stream(ctx context.Context, sink Sink, name string, r io.Reader) {
+	live, size := IsLive(r), int64(0)
+	if file, ok := r.(*os.File); ok && !live {
+		if info, err := file.Stat(); err == nil {
+			size, r = info.Size(), progressReader{r, sink}
+		}
+	}
+	sink.Opened(name, size)
+	f := newFeed(sink, name, feedOptions{live: live, mayBePaste: true})
+	defer f.close()
+	if err := copyAhead(ctx, f, r); err != nil {
+		sink.Fail(fmt.Errorf("%s: %w", name, err))
+	}
+}
+
+type progressReader struct {
+	io.Reader
+	sink Sink
+}
+
+func (p progressReader) Read(b []byte) (int, error) {
+	n, err := p.Reader.Read(b)
+	p.sink.Progress(0, int64(n))
+	return n, err
+}
+
+type block struct {
+	data [256 << 10]byte
+	size int
+}
+
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+// copyAhead decodes r into w. One goroutine reads while the caller's parses, and a read that blocks does not hold up a cancel.
+func copyAhead(ctx context.Context, w io.Writer, r io.Reader) error {
+	filled := make(chan *block, 4)
+	var readErr error
+	go func() {
+		defer close(filled)
+		if r, readErr = Decode(r); readErr != nil {
+			return
+		}
+		for readErr == nil {
+			b, _ := blocks.Get().(*block)
+			b.size, readErr = r.Read(b.data[:])
+			select {
+			case filled <- b:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	for {
+		select {
+		case b, more := <-filled:
+			if !more {
+				if errors.Is(readErr, io.EOF) {
+					return nil
+				}
+				return readErr
+			}
+			if _, err := w.Write(b.data[:b.size]); err != nil {
+				return err
+			}
+			blocks.Put(b)
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// Files reads a file, or every file under a folder in order of name.
+func Files(ctx context.Context, sink Sink, path string) {
+	Walk(path, sink.Fail, func(name string, isDir bool) {
+		if isDir || ctx.Err() != nil {
+			return
+		}
+		file, err := os.Open(name)
+		if err != nil {
+			sink.Fail(err)
+			return
+		}
+		defer file.Close()
+		Stream(ctx, sink, name, file)
+	})
+}
+
+// Walk visits path and, if it is a folder, the folders and regular files under it. It
+// passes over hidden folders such as .git, and follows links to files but not to folders.
+func Walk(path string, fail func(error), visit func(name string, isDir bool)) {
+	info, err := os.Stat(path)
+	if err != nil {
+		fail(withoutOperation(err))
+		return
+	}
+	if visit(path, info.IsDir()); !info.IsDir() {
+		return
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		fail(withoutOperation(err))
+	}
+	for _, entry := range entries {
+		name := filepath.Join(path, entry.Name())
+		switch {
+		case entry.IsDir() && !strings.HasPrefix(entry.Name(), "."):
+			Walk(name, fail, visit)
+		case entry.Type().IsRegular():
+			visit(name, false)
+		case entry.Type()&fs.ModeSymlink != 0:
+			if target, err := os.Stat(name); err != nil {
+				fail(withoutOperation(err))
+			} else if target.Mode().IsRegular() {
+				visit(name, false)
+			}
+		}
+	}
+}
+
+func withoutOperation(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
+	}
+	return err
+}

@@ -1,0 +1,253 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// rotatedIdle is how long a file that lost its name is still read, since its writer may not have reopened yet.
+	rotatedIdle = 5 * time.Second
+	// Files are polled quickly where there are no notifications, and slowly beside them, since network file systems send none and say nothing.
+	fastPoll = 100 * time.Millisecond
+	slowPoll = time.Second
+	// settleTime spaces out rounds, so that a busy writer does not cause one for each line.
+	settleTime = 10 * time.Millisecond
+)
+
+// follower follows files by name, as tail -F does. A notification only starts
+// a round: each round compares the names with the open files, so an overflow or
+// a lost notification can delay a line but never lose one.
+type follower struct {
+	sink    Sink
+	paths   []string
+	watcher *fsnotify.Watcher
+	polling bool
+	open    []*followedFile
+	// done are files that were read to their end, or are not to be read, as they were then.
+	done    map[string]os.FileInfo
+	started bool
+}
+
+// Follow reads files and folders, then keeps reading them until ctx ends.
+func Follow(ctx context.Context, sink Sink, paths []string) {
+	watcher, err := fsnotify.NewWatcher()
+	follow(ctx, sink, paths, watcher, err)
+}
+
+func follow(ctx context.Context, sink Sink, paths []string, watcher *fsnotify.Watcher, watchErr error) {
+	f := &follower{sink: sink, paths: paths, watcher: watcher, done: map[string]os.FileInfo{}}
+	var events <-chan fsnotify.Event
+	var overflows <-chan error
+	if watchErr != nil {
+		f.fallBackToPolling(watchErr)
+	} else {
+		defer watcher.Close()
+		events, overflows = watcher.Events, watcher.Errors
+	}
+	for {
+		wait := slowPoll
+		if missing := f.round(ctx); missing || f.polling {
+			wait = fastPoll
+		}
+		select {
+		case <-ctx.Done():
+			for _, file := range f.open {
+				file.abandon()
+			}
+			return
+		case <-events:
+		case <-overflows:
+		case <-time.After(wait):
+		}
+		for settled := time.After(settleTime); settled != nil; {
+			select {
+			case <-events:
+			case <-settled:
+				settled = nil
+			}
+		}
+	}
+}
+
+func (f *follower) fallBackToPolling(cause error) {
+	if !f.polling {
+		f.polling = true
+		f.sink.Warn(fmt.Errorf("polling for changes, because file notifications are not available: %w", cause))
+	}
+}
+
+func (f *follower) watch(dir string) {
+	if f.polling {
+		return
+	}
+	if err := f.watcher.Add(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.fallBackToPolling(err)
+	}
+}
+
+// round opens what is new and reads what has grown. It reports whether a path is missing.
+func (f *follower) round(ctx context.Context) (missing bool) {
+	names, missing := f.list()
+	rotated := false
+	for _, file := range f.open {
+		info, err := os.Stat(file.name)
+		if file.named && (err != nil || !os.SameFile(info, file.info)) {
+			file.named, file.lastRead, rotated = false, time.Now(), true
+		}
+	}
+	present := map[string]os.FileInfo{}
+	for _, name := range names {
+		f.consider(ctx, name, rotated, present)
+	}
+	f.done, f.started = present, true
+	f.open = slices.DeleteFunc(f.open, func(file *followedFile) bool {
+		if file.read(ctx); file.named || time.Since(file.lastRead) < rotatedIdle {
+			return false
+		}
+		if info, err := file.handle.Stat(); err == nil {
+			f.done["\x00"+file.name+info.ModTime().String()] = info
+		}
+		file.close()
+		return true
+	})
+	return missing
+}
+
+// candidate is a name that may need following.
+type candidate struct {
+	name string
+	// rotation says that it is an older generation of another name. wanted says that the user asked for it even so.
+	rotation, wanted bool
+}
+
+// list returns the files under the paths, and the rotated files beside those that were named singly.
+func (f *follower) list() (names []candidate, missing bool) {
+	for _, path := range f.paths {
+		var found []string
+		isFolder := false
+		Walk(path, func(err error) {
+			if gone := errors.Is(err, fs.ErrNotExist); !gone {
+				f.sink.Fail(err)
+			} else if missing = missing || !isFolder; !f.started {
+				f.sink.Warn(fmt.Errorf("%w; waiting for it", err))
+			}
+		}, func(name string, isDir bool) {
+			if isDir {
+				isFolder = true
+				f.watch(name)
+			} else {
+				found = append(found, name)
+			}
+		})
+		if isFolder {
+			for _, name := range found {
+				names = append(names, candidate{name, isRotationIn(name, found), true})
+			}
+			continue
+		}
+		f.watch(filepath.Dir(path))
+		names = append(names, rotationsOf(path)...)
+		if len(found) > 0 {
+			names = append(names, candidate{name: path, wanted: true})
+		}
+		if target, err := filepath.EvalSymlinks(path); err == nil && target != filepath.Clean(path) {
+			names = append(names, rotationsOf(target)...)
+		}
+	}
+	return names, missing
+}
+
+func rotationsOf(path string) (names []candidate) {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // A file can be followed in a folder that cannot be listed.
+	for _, entry := range entries {
+		if isRotationOf(entry.Name(), filepath.Base(path)) {
+			names = append(names, candidate{name: filepath.Join(filepath.Dir(path), entry.Name()), rotation: true})
+		}
+	}
+	return names
+}
+
+// isRotationOf recognises app.log.1, app.log-20260101 and their compressed forms.
+func isRotationOf(name, current string) bool {
+	suffix, ok := strings.CutPrefix(name, current)
+	return ok && (suffix == ".gz" || len(suffix) > 1 && strings.Contains(".-_", suffix[:1]) && suffix[1] >= '0' && suffix[1] <= '9')
+}
+
+// isRotationIn looks for the current file among sorted names.
+func isRotationIn(name string, names []string) bool {
+	for cut := len(filepath.Dir(name)); cut < len(name); cut++ {
+		if isRotationOf(name, name[:cut]) && slices.Contains(names, name[:cut]) {
+			return true
+		}
+	}
+	return false
+}
+
+// consider opens a file unless it is known under any name.
+func (f *follower) consider(ctx context.Context, c candidate, rotated bool, present map[string]os.FileInfo) {
+	info, err := os.Stat(c.name)
+	if err != nil || !info.Mode().IsRegular() || f.isOpen(c, info) {
+		return
+	}
+	if f.isDone(c, info) || !f.started && !c.wanted || f.started && c.rotation && !rotated {
+		// Without a rename, a new generation is a copy of what was read before a truncation.
+		present[c.name] = info
+		return
+	}
+	file, err := openFollowed(f.sink, c.name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		f.sink.Fail(withoutOperation(err))
+	case f.isOpen(c, file.info): // Another file took the name since the stat.
+		file.handle.Close()
+	case file.isCompressed() || f.started && strings.HasSuffix(c.name, ".gz"):
+		if !f.started { // One that appears later was made from a file that has been read.
+			Stream(ctx, f.sink, c.name, file.handle)
+		}
+		file.handle.Close()
+		present[c.name] = info
+	default:
+		file.named = !c.rotation
+		if target, err := filepath.EvalSymlinks(c.name); err == nil {
+			f.watch(filepath.Dir(target))
+		}
+		f.sink.Opened(c.name, 0)
+		f.open = append(f.open, file)
+	}
+}
+
+func (f *follower) isOpen(c candidate, info os.FileInfo) bool {
+	for _, file := range f.open {
+		if os.SameFile(info, file.info) {
+			if !file.named && !c.rotation {
+				file.name, file.named = c.name, true
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// isDone compares times too, since a deleted file's inode may be given to a new one.
+func (f *follower) isDone(c candidate, info os.FileInfo) bool {
+	if known, ok := f.done[c.name]; ok && os.SameFile(known, info) && (c.rotation || known.ModTime().Equal(info.ModTime())) {
+		return true
+	}
+	for _, known := range f.done {
+		if os.SameFile(known, info) && known.ModTime().Equal(info.ModTime()) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,110 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/text/transform"
+)
+
+// followedFile is an open file and how far it has been read.
+type followedFile struct {
+	sink   Sink
+	name   string
+	handle *os.File
+	info   os.FileInfo
+	// named says that it still has the name that it is followed by.
+	named    bool
+	lastRead time.Time
+
+	offset int64
+	// tail is the last bytes read. If they change, the file was truncated and has grown again.
+	tail []byte
+	feed *feed
+	text io.Writer
+}
+
+func openFollowed(sink Sink, name string) (*followedFile, error) {
+	handle, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := handle.Stat()
+	if err != nil {
+		return nil, errors.Join(err, handle.Close())
+	}
+	return &followedFile{sink: sink, name: name, handle: handle, info: info, lastRead: time.Now()}, nil
+}
+
+func (f *followedFile) isCompressed() bool {
+	head := make([]byte, 512)
+	n, _ := f.handle.ReadAt(head, 0) // A short file gives a short head.
+	return bytes.HasPrefix(head[:n], []byte(gzipMagic)) || checkNotArchive(head[:n]) != nil
+}
+
+// read takes what the file held when it was called, so that a fast writer cannot starve the other files.
+func (f *followedFile) read(ctx context.Context) {
+	info, err := f.handle.Stat()
+	if err != nil || info.Size() == f.offset && info.ModTime().Equal(f.info.ModTime()) {
+		return
+	}
+	f.info = info
+	b, _ := blocks.Get().(*block)
+	defer blocks.Put(b)
+	for ctx.Err() == nil {
+		n, err := f.handle.ReadAt(b.data[:], f.offset-int64(len(f.tail)))
+		if err != nil && !errors.Is(err, io.EOF) {
+			f.sink.Fail(fmt.Errorf("%s: %w", f.name, err))
+			return
+		}
+		fresh, intact := bytes.CutPrefix(b.data[:n], f.tail)
+		if !intact {
+			f.restart()
+			continue
+		}
+		f.write(fresh)
+		const tailSize = 256
+		f.tail = append(f.tail[:0], b.data[max(0, n-tailSize):n]...)
+		if f.offset += int64(len(fresh)); len(fresh) == 0 || f.offset >= info.Size() {
+			return
+		}
+	}
+}
+
+func (f *followedFile) write(fresh []byte) {
+	if len(fresh) == 0 {
+		return
+	}
+	if f.feed == nil {
+		f.feed = newFeed(f.sink, f.name, feedOptions{live: true})
+		if f.text = f.feed; utf16In(fresh) != nil {
+			f.text = transform.NewWriter(f.feed, utf16In(fresh).NewDecoder())
+		}
+	}
+	_, _ = f.text.Write(fresh) // Neither the decoder nor the feed fails.
+	f.lastRead = time.Now()
+}
+
+func (f *followedFile) restart() {
+	if f.feed != nil {
+		f.feed.close()
+	}
+	f.feed, f.offset, f.tail = nil, 0, nil
+}
+
+func (f *followedFile) close() {
+	f.restart()
+	f.handle.Close()
+}
+
+func (f *followedFile) abandon() {
+	if f.feed != nil {
+		f.feed.abandon()
+	}
+	f.handle.Close()
+}
