@@ -1,0 +1,98 @@
+// Package cli is the command line: flags, and the wiring from sources to outputs.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"k8s.io/klog/v2"
+
+	"github.com/rbactriage/rbactriage/internal/safe"
+)
+
+const (
+	exitOK          = 0
+	exitFindings    = 1
+	exitFailure     = 2
+	exitInterrupted = 130
+)
+
+// exitStatus ends a run whose messages have been printed already.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Streams are a run's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Run runs the program with os.Args-style arguments, and returns its exit code.
+func Run(args []string, streams Streams) int {
+	klog.SetLogger(logr.Discard()) // client-go's logging would garble the TUI, and its errors are reported anyway.
+	a := newApp(streams)
+	root := a.rootCommand()
+	program, args := filepath.Base(args[0]), args[1:]
+	if strings.HasPrefix(program, "kubectl") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl rbac-triage"}
+	}
+	root.SetArgs(args)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	err := root.ExecuteContext(context.Background())
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	} else if err != nil {
+		a.say(err.Error())
+		return exitFailure
+	}
+	return exitOK
+}
+
+// app is one run.
+type app struct {
+	Streams
+	flags
+	// stderr keeps messages from several goroutines apart, and off the progress line.
+	stderr     sync.Mutex
+	onProgress bool
+}
+
+// say writes a message to stderr.
+func (a *app) say(message string) {
+	lines := strings.Split(message, "\n")
+	for i := range lines {
+		lines[i] = safe.Line(lines[i])
+	}
+	a.printErr("rbactriage: " + strings.Join(lines, "\n") + "\n")
+}
+
+func (a *app) printErr(text string) {
+	a.stderr.Lock()
+	defer a.stderr.Unlock()
+	if a.onProgress {
+		text = "\r\x1b[K" + text
+	}
+	a.onProgress = text != "" && !strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\x1b[K")
+	_, _ = io.WriteString(a.Err, text) // There is nowhere to report a broken stderr.
+}
+
+func (s Streams) inIsTerminal() bool {
+	file, ok := s.In.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

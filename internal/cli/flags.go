@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+type flags struct {
+	options                      suggest.Options
+	format                       report.Format
+	rbac                         []string
+	tui, fromCluster, apply, yes bool
+	exitCode, follow             bool
+	kube                         *genericclioptions.ConfigFlags
+}
+
+func newApp(streams Streams) *app {
+	return &app{Streams: streams, flags: flags{kube: genericclioptions.NewConfigFlags(true)}}
+}
+
+func (f *flags) register(set *pflag.FlagSet) {
+	set.SortFlags = false
+	set.VarP(&f.format, "output", "o", "yaml, json, jsonl, text, kubectl, kubebuilder or diff (default: the TUI on a terminal, else yaml)")
+	set.BoolVar(&f.tui, "tui", false, "open the TUI even if stdout is redirected")
+	set.BoolVarP(&f.follow, "follow", "f", false, "keep reading files or pods as they grow")
+	set.BoolVar(&f.options.Exact, "exact", false, "grant only what was denied: infer nothing, and pin every name")
+	set.StringSliceVar(&f.options.WatchNamespaces, "watch-namespace", nil, "the `namespaces` that the workload will be limited to: gives Roles there")
+	set.StringVar(&f.options.Subject, "subject", "", "the identity to fix, as a `user` or NAMESPACE:ACCOUNT")
+	set.StringVar(&f.options.Owner, "owner", "", "the owner's `type` as RESOURCE[.GROUP], where a message omits it")
+	set.BoolVarP(&f.options.ClusterWide, "all-namespaces", "A", false, "cluster scope, where a message omits the scope; for pods, every namespace")
+	set.StringArrayVar(&f.rbac, "rbac", nil, "a `path` of manifests to diagnose against (repeatable)")
+	set.BoolVar(&f.fromCluster, "from-cluster", false, "diagnose against the cluster's RBAC")
+	set.BoolVar(&f.options.AllowCritical, "allow-critical", false, "print critical grants as live YAML")
+	set.BoolVar(&f.apply, "apply", false, "create the recommended objects, after confirmation")
+	set.BoolVar(&f.yes, "yes", false, "apply without asking; covers high-risk grants only with --subject")
+	set.BoolVar(&f.exitCode, "exit-code", false, "exit 1 when there are findings")
+
+	kube := pflag.NewFlagSet("kube", pflag.ContinueOnError)
+	f.kube.AddFlags(kube)
+	kube.VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = !slices.Contains([]string{"namespace", "context", "kubeconfig"}, flag.Name)
+	})
+	kube.Lookup("namespace").Usage = "the `namespace` where a message or manifest omits it; for pods, where to look"
+	set.AddFlagSet(kube)
+}
+
+func (f *flags) validate() error {
+	f.options.Namespace = *f.kube.Namespace
+	var errs []error
+	for _, wrong := range []struct {
+		is      bool
+		message string
+	}{
+		{f.options.Namespace != "" && f.options.ClusterWide, "-n and -A exclude each other"},
+		{f.tui && f.format != "" && f.format != report.FormatYAML, "--tui prints YAML when it quits, so it takes no other -o"},
+		{f.tui && f.apply, "--apply and --tui exclude each other: in the TUI, press a"},
+		{f.yes && !f.apply, "--yes only has a meaning with --apply"},
+		{f.apply && f.follow, "--apply needs an input that ends: drop -f, or press a in the TUI"},
+		{f.format == report.FormatDiff && len(f.rbac) == 0, "-o diff needs manifests to patch: pass --rbac PATH"},
+	} {
+		if wrong.is {
+			errs = append(errs, errors.New(wrong.message))
+		}
+	}
+	return errors.Join(append(errs, f.options.Validate())...)
+}

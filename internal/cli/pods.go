@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+func (a *app) podsCommand() *cobra.Command {
+	var query source.PodQuery
+	var selector string
+	cmd := &cobra.Command{
+		Use:   "pods [POD | TYPE/NAME]...",
+		Short: "Read pods' logs and Warning events from the cluster",
+		Long: `Examples:
+  rbactriage pods deploy/op -n shop -f      follow a Deployment (also sts, ds, rs, job, cronjob)
+  rbactriage pods -l app=op --since 1h      pods by label
+  rbactriage pods -A --tail 1000            the whole cluster, once
+
+Reads every container's log, the previous one after a restart, and the Warning events of the
+pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
+		ValidArgsFunction: a.completeFromCluster("pods"),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if query.Targets, err = source.ParseTargets(args); err != nil {
+				return err
+			}
+			if query.Selector, err = labels.Parse(selector); err != nil {
+				return fmt.Errorf("-l: %w", err)
+			}
+			if len(args) > 0 && a.options.ClusterWide {
+				return errors.New("a name needs its namespace: pass -n, not -A")
+			}
+			if query.MaxStreams < 1 || query.Since < 0 {
+				return errors.New("--max-streams must be at least 1, and --since may not be negative")
+			}
+			client, err := cluster.Connect(a.kube)
+			if err != nil {
+				return err
+			}
+			if query.Follow = a.follow; !a.options.ClusterWide {
+				query.Namespace = client.Namespace
+			}
+			// Here -n and -A say where to look. Each pod supplies the namespace that a message lacks.
+			a.options.ClusterWide = false
+			if len(a.rbac) == 0 {
+				a.options.Namespace = ""
+			}
+			return a.run(cmd.Context(), input{client: client, live: a.follow, endless: a.follow, read: func(ctx context.Context, sink source.Sink) {
+				source.Pods(ctx, sink, client.API, client.Streams, query)
+			}})
+		},
+	}
+	set := cmd.Flags()
+	set.StringVarP(&selector, "selector", "l", "", "only pods with these `labels`")
+	set.StringVarP(&query.Container, "container", "c", "", "only the container of this `name`")
+	set.DurationVar(&query.Since, "since", 0, "only lines and events newer than this, such as 10m")
+	set.Int64Var(&query.Tail, "tail", -1, "only each log's last `lines`; -1 is all")
+	set.IntVar(&query.MaxStreams, "max-streams", 250, "logs to keep open at once; further ones take turns")
+	return cmd
+}
+
+// printOwnRole gives the Role that the user needs, if err says that rbactriage itself was refused.
+func (a *app) printOwnRole(err error) {
+	refusal, ok := errors.AsType[*source.RefusedError](err)
+	if !ok {
+		return
+	}
+	denials := parser.Parse(refusal.Err.Error())
+	if len(denials) == 0 {
+		return
+	}
+	var findings []parser.Finding
+	for i, needed := range refusal.Needs {
+		needed.Kind, needed.User, needed.Namespace = parser.KindRBAC, denials[0].User, refusal.Namespace
+		findings = append(findings, parser.Finding{ID: fmt.Sprint(i), Denial: needed})
+	}
+	if objects := suggest.Suggest(findings, suggest.Options{Exact: true}).Objects(); len(objects) > 0 {
+		a.printErr("rbactriage: to run this command, you need:\n" + report.Manifests(objects))
+	}
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbactriage/rbactriage/corpus"
+	"github.com/rbactriage/rbactriage/internal/source"
+)
+
+// version is set by the Makefile.
+var version string
+
+const rootHelp = `Examples:
+  kubectl logs deploy/op | rbactriage > fix.yaml      the smallest fix for a log
+  rbactriage -e 'pods is forbidden: User ...'         for one error
+  rbactriage                                          paste an error into the TUI
+  rbactriage op.log --rbac deploy/ -o diff            find the fault in your manifests, and patch them
+  rbactriage pods deploy/op -n shop -f                follow a workload's pods and events
+  rbactriage demo                                     try it on built-in examples
+
+rbactriage says why Kubernetes refused a request, and prints the smallest change that works.
+It contacts a cluster only for pods, --from-cluster and --apply, and takes all of kubectl's
+connection flags (see kubectl options).`
+
+func (a *app) rootCommand() *cobra.Command {
+	var texts []string
+	root := &cobra.Command{
+		Use:           "rbactriage [FILE | DIR | -]...",
+		Long:          rootHelp,
+		Version:       buildVersion(),
+		Args:          cobra.ArbitraryArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			in, err := a.textInput(texts, paths)
+			if err != nil {
+				return err
+			}
+			return a.run(cmd.Context(), in)
+		},
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.validate() },
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
+	}
+	root.Flags().SortFlags = false
+	root.Flags().StringArrayVarP(&texts, "error", "e", nil, "the error's `text` (repeatable)")
+	a.register(root.PersistentFlags())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.podsCommand(), a.demoCommand())
+	a.registerCompletions(root)
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func (a *app) textInput(texts, paths []string) (input, error) {
+	if len(texts)+len(paths) == 0 {
+		if a.inIsTerminal() && a.wantsTUI() {
+			return input{read: func(context.Context, source.Sink) {}}, nil
+		} else if a.inIsTerminal() {
+			a.say("reading the terminal: paste the error, then press Ctrl-D")
+		}
+		paths = []string{"-"}
+	}
+	readsStdin := slices.Contains(paths, "-")
+	if readsStdin && slices.Contains(a.rbac, "-") {
+		return input{}, errors.New("stdin cannot hold both the log and --rbac -: pass the log as a file or with -e")
+	}
+	files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
+	in := input{endless: a.follow && len(files) > 0}
+	in.live = in.endless || readsStdin && source.IsLive(a.In) || slices.ContainsFunc(files, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.Mode()&os.ModeNamedPipe != 0
+	})
+	in.read = func(ctx context.Context, sink source.Sink) {
+		for _, text := range texts {
+			source.Text(sink, "argument", text)
+		}
+		var following sync.WaitGroup
+		defer following.Wait()
+		if in.endless {
+			following.Go(func() { source.Follow(ctx, sink, files) })
+		}
+		for _, path := range paths {
+			if path == "-" {
+				source.Stream(ctx, sink, "stdin", a.In)
+			} else if !in.endless {
+				source.Files(ctx, sink, path)
+			}
+		}
+	}
+	return in, nil
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Run on the built-in examples",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if a.apply {
+				return errors.New("the demo's errors are not your cluster's, so it takes no --apply")
+			}
+			return a.run(cmd.Context(), input{isDemo: true, read: func(_ context.Context, sink source.Sink) {
+				for _, example := range corpus.Examples() {
+					if example.Demo {
+						source.Text(sink, example.Name, example.Input)
+					}
+				}
+			}})
+		},
+	}
+}

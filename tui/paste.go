@@ -1,0 +1,149 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+// A terminal without bracketed paste sends a paste as keys, so a letter waits
+// briefly to see whether others follow faster than anyone types.
+const (
+	typingGap = 12 * time.Millisecond
+	// pasteGap is longer, since a paste over a slow link arrives in pieces.
+	pasteGap = 200 * time.Millisecond
+)
+
+// burst is the keys that have arrived close together.
+type burst struct {
+	keys []tea.KeyPressMsg
+	last time.Time
+}
+
+type burstEnded struct{}
+
+func textOf(key tea.KeyPressMsg) string {
+	switch key.String() {
+	case "enter":
+		return "\r"
+	case "ctrl+j":
+		return "\n"
+	case "tab":
+		return "\t"
+	}
+	return key.Text
+}
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	waiting := len(m.typing.keys) > 0
+	switch {
+	case key.String() == "ctrl+c":
+		return tea.Interrupt
+	case textOf(key) == "" && !waiting:
+		return m.command(key)
+	}
+	if m.typing.keys, m.typing.last = append(m.typing.keys, key), time.Now(); waiting {
+		return nil
+	}
+	return endBurstAfter(typingGap)
+}
+
+func endBurstAfter(d time.Duration) tea.Cmd {
+	return tea.Tick(d, func(time.Time) tea.Msg { return burstEnded{} })
+}
+
+func (m *model) endBurst() tea.Cmd {
+	var text strings.Builder
+	for _, key := range m.typing.keys {
+		text.WriteString(textOf(key))
+	}
+	typed, gap := m.wasTyped(text.String()), pasteGap
+	if typed {
+		gap = typingGap
+	}
+	// Held-down movement keys must not wait for a pause.
+	if left := gap - time.Since(m.typing.last); left > 0 && !onlyMoves(text.String()) {
+		return endBurstAfter(left)
+	}
+	keys := m.typing.keys
+	if m.typing.keys = nil; !typed {
+		return m.paste(text.String())
+	}
+	var cmds []tea.Cmd
+	for _, key := range keys {
+		cmds = append(cmds, m.command(key))
+	}
+	return tea.Batch(cmds...)
+}
+
+// wasTyped accepts one key, a run of movement, or one word for a prompt.
+func (m *model) wasTyped(text string) bool {
+	word := !strings.ContainsAny(strings.TrimSuffix(text, "\r"), " \t\r\n")
+	prompting := m.dialog != nil && m.dialog.input != nil || m.dialog == nil && strings.HasPrefix(text, "/")
+	return len([]rune(text)) <= 1 || onlyMoves(text) || word && prompting
+}
+
+func onlyMoves(text string) bool { return len(text) > 1 && strings.Trim(text, "jkJK") == "" }
+
+// pasted is the outcome of reading a paste.
+type pasted struct {
+	lines, denials int
+	first          string
+}
+
+func (p pasted) summary() string {
+	if p.denials == 0 {
+		return fmt.Sprintf("No denial in the pasted text (%s).", counted(p.lines, "line"))
+	}
+	return fmt.Sprintf("Pasted %s with %s.", counted(p.lines, "line"), counted(p.denials, "denial"))
+}
+
+// pasteSink passes a paste on to the session, and notes what was in it.
+type pasteSink struct {
+	*triage.Session
+	outcome pasted
+}
+
+func (s *pasteSink) Denial(d parser.Denial) {
+	if s.outcome.denials++; s.outcome.first == "" {
+		s.outcome.first, _ = new(parser.Collector).Add(d)
+	}
+	s.Session.Denial(d)
+}
+
+func (s *pasteSink) Progress(lines int, bytes int64) {
+	s.outcome.lines += lines
+	s.Session.Progress(lines, bytes)
+}
+
+func (m *model) paste(text string) tea.Cmd {
+	if d := m.dialog; d != nil && d.input != nil && !strings.ContainsAny(strings.TrimSpace(text), "\r\n") && len(parser.Parse(text)) == 0 {
+		m.edit(tea.PasteMsg{Content: strings.TrimSpace(text)})
+		return nil
+	}
+	m.dialog = nil
+	m.pastes++
+	sink, name := &pasteSink{Session: m.Session}, fmt.Sprintf("paste %d", m.pastes)
+	return func() tea.Msg {
+		source.Text(sink, name, text)
+		return sink.outcome
+	}
+}
+
+// revealPaste goes to a paste's first finding once a snapshot holds it.
+func (m *model) revealPaste() {
+	id := m.showPasted.first
+	if id == "" || !slices.ContainsFunc(m.rows, func(r row) bool { return r.ID == id }) {
+		return
+	}
+	m.showPasted, m.filter, m.selected = pasted{}, "", id
+	m.refilter()
+	m.show(paneDetail)
+}

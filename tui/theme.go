@@ -1,0 +1,63 @@
+package tui
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// theme is the styles for one background. Colour only repeats what words or marks already say.
+type theme struct {
+	plain, bold, dim, accent, good, warning, critical, selected, field lipgloss.Style
+}
+
+func newTheme(dark bool) theme {
+	pick, plain := lipgloss.LightDark(dark), lipgloss.NewStyle()
+	colour := func(onLight, onDark string) lipgloss.Style {
+		return plain.Foreground(pick(lipgloss.Color(onLight), lipgloss.Color(onDark)))
+	}
+	accent := colour("25", "75")
+	return theme{
+		plain: plain, bold: plain.Bold(true), dim: colour("242", "245"), accent: accent,
+		good: colour("28", "78"), warning: colour("130", "214"), critical: colour("160", "203").Bold(true),
+		selected: plain.Reverse(true), field: accent.Bold(true),
+	}
+}
+
+func (t theme) forRisk(risk suggest.Risk) lipgloss.Style {
+	switch risk {
+	case suggest.RiskCritical:
+		return t.critical
+	case suggest.RiskHigh:
+		return t.warning
+	default:
+		return t.dim
+	}
+}
+
+func (t theme) forState(s state) lipgloss.Style {
+	switch s {
+	case stateResolved, stateAllowed:
+		return t.good
+	case stateNeeds, stateWithheld:
+		return t.warning
+	case stateLeftOut:
+		return t.dim
+	default:
+		return t.plain
+	}
+}
+
+// yaml colours one line of the YAML that package report writes.
+func (t theme) yaml(text string) string {
+	key, value, found := strings.Cut(text, ":")
+	switch {
+	case strings.HasPrefix(text, "#") || !found:
+		return t.dim.Render(text)
+	case key == "kind" || strings.HasSuffix(key, " verbs"):
+		value = t.bold.Render(value)
+	}
+	return t.accent.Render(key+":") + value
+}
