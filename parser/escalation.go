@@ -70,8 +70,10 @@ const maxRules = 2000
 
 func (r *reading) readRules() {
 	for r.nextRule() {
+		start := r.pos
 		rule, ok := r.rule()
 		if !ok || len(r.Rules) == maxRules {
+			r.pos = start // What it ran into may be another message.
 			r.lack(PartRequest)
 			return
 		}

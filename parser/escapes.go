@@ -3,6 +3,7 @@ package parser
 import (
 	"bytes"
 	"html"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -85,7 +86,9 @@ func undoEntities(raw []byte) []byte {
 			break
 		}
 		plain := escapedAmpersand().ReplaceAll(raw, []byte("&"))
-		if !entityAsQuote().Match(plain) {
+		plain = splitEntity().ReplaceAll(plain, []byte("\n$1$2"))
+		// Beside a user name in real quotes, an entity is part of some value, and decoding it would forge a quote.
+		if !entityAsQuote().Match(plain) || userInQuotes().Match(plain) {
 			break
 		}
 		raw = []byte(html.UnescapeString(string(plain)))
@@ -95,7 +98,9 @@ func undoEntities(raw []byte) []byte {
 
 var (
 	escapedAmpersand = pattern(`\\+u0026`)
-	entityAsQuote    = pattern(`(?:\s|^)\\*&(?:amp;)*(?:quot|#34|#x22);`)
+	entityAsQuote    = pattern(`(?:[\s{=:]|^)\\*&(?:amp;)*(?:quot|#34|#x22);`)
+	splitEntity      = pattern(`(\\*&#?\w*)\n(#?\w*;)`)
+	userInQuotes     = pattern(`[Uu]ser \\*"`)
 )
 
 // undoDoubledQuotes rewrites CSV's "" as a backslash escape, one level deeper.
@@ -103,7 +108,22 @@ func undoDoubledQuotes(raw []byte) []byte {
 	if !hasDoubledQuotes(raw) {
 		return raw
 	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(raw, []byte(`\`), []byte(`\\`)), []byte(`""`), []byte(`\"`))
+	out := make([]byte, 0, len(raw)+len(raw)/8)
+	for i := 0; i < len(raw); i++ {
+		switch rest := raw[i:]; {
+		case rest[0] == '\\':
+			out = append(out, `\\`...)
+		case hasPrefix(rest, `""`):
+			out, i = append(out, `\"`...), i+1
+		case hasPrefix(rest, "\"\n\""): // A terminal wrapped the line between the two.
+			// Any backslashes before them belong to the quote, and move with it.
+			run := len(out) - len(bytes.TrimRight(out, `\`))
+			out, i = append(slices.Insert(out, len(out)-run, lineBreak), `\"`...), i+2
+		default:
+			out = append(out, rest[0])
+		}
+	}
+	return out
 }
 
 // hasDoubledQuotes looks for "" that opens a word, which no other format writes.
@@ -115,7 +135,7 @@ func hasDoubledQuotes(raw []byte) bool {
 		}
 		from += n
 		before := bytes.TrimRight(raw[:from], `\`)
-		if len(before) > 0 && oneOf(before[len(before)-1], " {") && (isAlnum(raw[from+2]) || raw[from+2] == '/') {
+		if len(before) > 0 && oneOf(before[len(before)-1], " {\n") && (isAlnum(raw[from+2]) || raw[from+2] == '/') {
 			return true
 		}
 	}

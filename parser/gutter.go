@@ -130,7 +130,7 @@ func startsRecord(line []byte) bool {
 	}
 	for _, header := range recordHeaders {
 		if hasShape(line, header) {
-			return true
+			return timestampBeforeBorder(line) == 0
 		}
 	}
 	return false

@@ -7,8 +7,11 @@ func (c *cursor) list() (items []string, ok bool) {
 	if !c.literal("[") {
 		return nil, false
 	}
-	for !c.literal("]") {
+	for limit := c.pos + maxProse; !c.literal("]"); {
 		var item string
+		if c.pos > limit || len(items) > 0 && strings.HasSuffix(items[len(items)-1], ":[") {
+			return nil, false // The list was never closed.
+		}
 		if !c.quoted(&item) {
 			start := c.skipSpace(c.pos)
 			end := start

@@ -87,6 +87,10 @@ func (m *matcher) try(t *text, family *family, at int) {
 		return
 	}
 	r.end = r.pos
+	// A cut may be only the window's, falling inside an escape.
+	if rest := t.s[r.end:]; (r.Lacks(PartRequest) || r.Lacks(PartScope)) && len(rest) < maxValue/4 && strings.IndexByte(rest, recordEnd) < 0 {
+		t.touchedEnd = true
+	}
 	r.sealed = max(r.sealed, at+1)
 	message := t.s[r.start:r.end]
 	if len(message) > maxMessage {

@@ -35,13 +35,17 @@ func rowOf(content []byte) outlineRow {
 
 func (r outlineRow) keyIs(keys ...string) bool { return slices.Contains(keys, string(r.key)) }
 
+// plainBlock is a mapping that turned out to be no record, so that its other lines need not be checked.
+type plainBlock struct{ level, until int }
+
 // gatherDocument fills the window with the event, audit entry or object whose
 // message is on the given line, if there is one. ended is false if the input ran out first.
 func (s *Scanner) gatherDocument(at line) (found, ended bool) {
 	field, ok := s.messageField(at)
-	if !ok {
+	if !ok || at.number <= s.plain.until && rowOf(field.content).indent == s.plain.level {
 		return false, false
 	}
+	var innermost plainBlock
 	for range maxFieldDepth + 1 {
 		level := rowOf(field.content).indent
 		top, parent, hasParent := s.blockTop(field, level)
@@ -50,10 +54,14 @@ func (s *Scanner) gatherDocument(at line) (found, ended bool) {
 		if found && s.window.last().end >= at.end || !ended && s.window.last().end >= at.end {
 			return true, ended
 		}
+		if innermost.until == 0 {
+			innermost = plainBlock{level, s.window.last().number}
+		}
 		if field = parent; !hasParent {
 			break
 		}
 	}
+	s.plain = innermost
 	return false, false
 }
 

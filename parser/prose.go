@@ -2,21 +2,29 @@ package parser
 
 import "strings"
 
-const maxProse = 16 << 10
+const (
+	maxProse = 16 << 10
+	// shortProse applies once a text's reasons overlap so much that reading them whole would take quadratic time.
+	shortProse = 100
+)
 
 // trailers are what client libraries print straight after a message.
 var trailers = []string{
 	". Received status:", ", metadata=ListMeta", "', 'reason'", "', {'kind'", "', reason:", "' (will not retry",
 	` ({"kind"`, ": Forbidden (ErrorResponse", " Error from server", " Reason:Forbidden", ",Reason:Forbidden",
+	", admission webhook ", ",admission webhook ", "; admission webhook ",
 }
 
 // prose reads free text to the end of the message that began at start.
 func (c *cursor) prose(start int) string {
 	from := c.skipSpace(c.pos)
 	wrapped := hasBreak(c.s[start:from])
-	brackets, end := 0, from
+	brackets, end, limit := 0, from, from+maxProse
+	if c.proseRead > 4*len(c.s)+maxProse {
+		limit = from + shortProse
+	}
 scan:
-	for ; end < from+maxProse; end++ {
+	for ; end < limit; end++ {
 		switch b := c.at(end); {
 		case isAlnum(b):
 		case b == recordEnd:
@@ -43,6 +51,7 @@ scan:
 			break scan
 		}
 	}
+	c.proseRead += end - from
 	c.pos = max(c.pos, c.skipSpaceBack(end))
 	reason := spaced(strings.ToValidUTF8(c.s[from:end], ""))
 	if strings.Count(reason, "'")%2 == 1 {

@@ -23,6 +23,8 @@ func (s *Scanner) withOutline(t *text, matches []match) []match {
 
 // withRecord adds what the lines around each match say about it.
 func (s *Scanner) withRecord(t *text, matches []match) []match {
+	// A long line with a crowd of messages is many records run together, and each gets only the text next to it.
+	const crowd = 32
 	if strings.Contains(t.s, "udit") {
 		matches = s.withAuditLines(t, matches)
 	}
@@ -32,6 +34,9 @@ func (s *Scanner) withRecord(t *text, matches []match) []match {
 			continue
 		}
 		record := t.recordAround(matches, i)
+		if len(matches) > crowd && record.end-record.start > lineReach {
+			record = span{max(record.start, m.start-shortProse), min(record.end, m.end+shortProse)}
+		}
 		m.takeContext(t.s[record.start:record.end], t.s[record.start:m.start])
 		if m.Kind == KindRBAC {
 			continue

@@ -35,7 +35,10 @@ type Scanner struct {
 	next, line, whole int
 	// consumed is the number of the last line that was part of a reported denial.
 	consumed int
-	longLine int
+	// unsettled says that a message may open on the line at next, whether or not that line has a clue.
+	unsettled bool
+	longLine  int
+	plain     plainBlock
 
 	window    window
 	unwrapper unwrapper
@@ -125,14 +128,19 @@ func (s *Scanner) cutLongLine() {
 func (s *Scanner) scan(p patience) {
 	finder := clueFinder()
 	for {
-		hit, _ := finder.next(s.buf[:s.whole], s.next)
+		hit := s.next
+		if !s.unsettled {
+			hit, _ = finder.next(s.buf[:s.whole], s.next)
+		}
 		if hit < 0 {
 			s.advance(s.whole)
 			return
 		}
 		s.advance(s.next + bytes.LastIndexByte(s.buf[s.next:hit], '\n') + 1)
+		s.unsettled = false
 		resume, ok := s.readCandidate(p)
 		if !ok {
+			s.unsettled = true
 			return
 		}
 		s.advance(resume)
@@ -187,6 +195,7 @@ func (s *Scanner) readLines(first line, p patience) (resume int, ok bool) {
 			unsettled := s.window.lineAt(&t, open)
 			if unsettled.start > first.start {
 				matches, resume = s.window.before(&t, matches, unsettled.number), unsettled.start
+				s.unsettled = true
 			} else if exhausted {
 				return 0, false
 			}

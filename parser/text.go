@@ -18,6 +18,7 @@ type text struct {
 	depth []uint16
 	// touchedEnd says that a read looked past the end, so more lines could change its result.
 	touchedEnd bool
+	proseRead  int
 }
 
 func isBreak(c byte) bool { return c == lineBreak || c == escapedBreak }
@@ -55,7 +56,12 @@ const lineReach = 4096
 
 // lineStart and lineEnd bound the physical line that holds position i.
 func (t *text) lineStart(i int) int {
-	for limit := max(0, i-lineReach); i > limit && t.s[i-1] != lineBreak && t.s[i-1] != recordEnd; {
+	from := max(0, i-lineReach)
+	// Most texts are one line, and a forward search rules breaks out much faster.
+	if before := t.s[from:i]; strings.IndexByte(before, lineBreak) < 0 && strings.IndexByte(before, recordEnd) < 0 {
+		return from
+	}
+	for t.s[i-1] != lineBreak && t.s[i-1] != recordEnd {
 		i--
 	}
 	return i

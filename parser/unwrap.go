@@ -80,7 +80,7 @@ func (u *unwrapper) special(raw []byte) int {
 			} else if r == '\r' || r == '\f' {
 				return run + size
 			}
-		case r == '“' || r == '”' || r == '\'' && !literal || r == '/' && !literal:
+		case r == '“' || r == '”' || r == '\'' || r == '/' && !literal:
 		default:
 			u.out = append(u.out, '\\')
 			return run
@@ -125,7 +125,7 @@ func (u *unwrapper) quote(depth int) {
 	n := len(u.out)
 	if !u.inUser || depth <= u.quoteDepth {
 		// A break before a quote stands for a space unless the quote closes a value.
-		u.inUser = n > 0 && (u.out[n-1] == ' ' || isBreak(u.out[n-1]) && !u.inUser) && bytes.HasSuffix(bytes.TrimRight(u.out, " \n\r"), []byte("ser"))
+		u.inUser = n > 0 && (u.out[n-1] == ' ' || isBreak(u.out[n-1]) && !u.inUser) && bytes.HasSuffix(bytes.TrimRight(u.out, " \n\r"), []byte("r"))
 		u.quoteDepth = depth
 	}
 	u.depth[n] = uint16(depth)

@@ -31,9 +31,10 @@ func (w *window) last() *line { return &w.lines[len(w.lines)-1] }
 func (w *window) add(l line, mark byte) {
 	content := withoutColour(l.content)
 	from, to := contentBounds(content)
+	indented := from > 1 && len(bytes.TrimLeft(content[:from], " ")) == 0
 	content = content[from:to]
 	if len(w.lines) > 0 {
-		content = w.addBreak(mark, content, from > 0)
+		content = w.addBreak(mark, content, indented)
 	}
 	w.lines = append(w.lines, l)
 	start := len(w.raw)

@@ -31,12 +31,11 @@ func wrongSubject(p *planner, x *problem) []proposal {
 	if id.account == "" || id.account == "default" {
 		return nil
 	}
-	for _, b := range slices.Concat(p.all.bySubject[id.account], p.all.bySubject[id.String()]) {
-		h := p.all.resolve(b, id)
+	for _, h := range remembered(&p.about(id).namesakes, func() []holding { return p.namesakeBindings(id) }) {
 		if !h.reaches(r) || !anyAllows(h.rules(), r) {
 			continue
 		}
-		for _, subject := range b.Subjects {
+		for _, subject := range h.binding.Subjects {
 			c, elsewhere := proposal{cause: CauseWrongSubject}, h.accountNamespace(subject, id)
 			var edit, other string
 			switch {
@@ -56,6 +55,17 @@ func wrongSubject(p *planner, x *problem) []proposal {
 		}
 	}
 	return nil
+}
+
+// namesakeBindings have a subject with the account's name, and none that is the account.
+func (p *planner) namesakeBindings(id identity) []holding {
+	var found []holding
+	for _, b := range slices.Concat(p.all.bySubject[id.account], p.all.bySubject[id.String()]) {
+		if h := p.all.resolve(b, id); !slices.ContainsFunc(b.Subjects, func(s rbacv1.Subject) bool { return h.names(s, id) }) {
+			found = append(found, h)
+		}
+	}
+	return found
 }
 
 func needsClusterBinding(p *planner, x *problem) []proposal {

@@ -68,7 +68,7 @@ func (p *planner) isBound(id identity) bool {
 }
 
 func (p *planner) holdsRiskBeyond(id identity, wanted map[Request]bool) bool {
-	for _, h := range p.all.holdings(id) {
+	for _, h := range p.all.holdingsOf(id).all {
 		if h.role == nil && !p.evidence.Complete {
 			return true // A role that could not be read may hold anything.
 		}

@@ -16,9 +16,9 @@ func mentionsRole(reason, name string) bool { return strings.Contains(reason, `"
 func missingRole(p *planner, x *problem) []proposal {
 	r, c := x.denied[0], proposal{cause: CauseMissingRole}
 	var roles []string
-	for _, h := range p.all.holdings(x.id) {
+	for _, h := range p.all.reaching(r) {
 		confirmed := mentionsRole(x.Reason, h.binding.RoleRef.Name)
-		if h.role != nil || !h.reaches(r) || p.evidence.UnreadRoles && !confirmed {
+		if h.role != nil || p.evidence.UnreadRoles && !confirmed {
 			continue
 		}
 		roles = append(roles, h.roleName())

@@ -26,8 +26,8 @@ func nearMiss(p *planner, x *problem) []proposal {
 	var best fault
 	var in holding
 	var at int
-	for _, h := range p.all.holdings(x.id) {
-		if h.role == nil || !h.reaches(r) || r.Path != "" {
+	for _, h := range p.all.reaching(r) {
+		if h.role == nil || r.Path != "" {
 			continue
 		}
 		rules := h.rules()

@@ -9,7 +9,7 @@ import (
 
 // ownRole finds a role in the manifests that reaches this subject alone, in this scope alone.
 func (p *planner) ownRole(id identity, namespace string) Source {
-	for _, h := range p.manifests.holdings(id) {
+	for _, h := range p.manifests.reaching(Request{User: id.user, Namespace: namespace}) {
 		if h.role != nil && h.role.Origin == OriginManifests && h.role.Aggregation == nil && h.namespace == namespace &&
 			!p.isShared(h, id) {
 			return h.role.Source

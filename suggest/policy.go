@@ -3,7 +3,6 @@ package suggest
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,7 +18,7 @@ type policy struct {
 	clusterRoles     []*Role
 	// bySubject finds bindings by a subject's name, whatever its kind. byRole finds them by their roleRef's name.
 	bySubject, byRole map[string][]*Binding
-	held              map[string][]holding
+	held              map[string]*holdings
 	aggregated        map[*Role][]rbacv1.PolicyRule
 }
 
@@ -41,7 +40,7 @@ type holding struct {
 func newPolicy(e *Evidence, defaultNamespace string, origins ...Origin) *policy {
 	p := &policy{
 		defaultNamespace: defaultNamespace, roles: map[objectKey]*Role{}, bySubject: map[string][]*Binding{}, byRole: map[string][]*Binding{},
-		held: map[string][]holding{}, aggregated: map[*Role][]rbacv1.PolicyRule{},
+		held: map[string]*holdings{}, aggregated: map[*Role][]rbacv1.PolicyRule{},
 	}
 	seen := map[objectKey]Origin{}
 	for _, origin := range origins {
@@ -124,49 +123,6 @@ func (h holding) names(subject rbacv1.Subject, id identity) bool {
 		subject.Kind == rbacv1.ServiceAccountKind && subject.Name == id.account && h.accountNamespace(subject, id) == id.namespace
 }
 
-// holdings lists the bindings that apply to an identity, its own before its groups'.
-func (p *policy) holdings(id identity) []holding {
-	if held, ok := p.held[id.user]; ok || p.empty() {
-		return held
-	}
-	var held []holding
-	groups, seen := id.groups(), map[*Binding]bool{}
-	for _, name := range slices.Concat([]string{id.account, id.user}, groups) {
-		for _, b := range p.bySubject[name] {
-			h := p.resolve(b, id)
-			if !seen[b] && slices.ContainsFunc(b.Subjects, func(s rbacv1.Subject) bool {
-				return h.names(s, id) || s.Kind == rbacv1.GroupKind && slices.Contains(groups, s.Name)
-			}) {
-				seen[b], held = true, append(held, h)
-			}
-		}
-	}
-	p.held[id.user] = held
-	return held
-}
-
-// allowing returns a binding that allows the request, or nil.
-func (p *policy) allowing(r Request) *holding {
-	held := p.holdings(identify(r.User))
-	for i := range held {
-		if h := &held[i]; h.reaches(r) && anyAllows(h.rules(), r) {
-			return h
-		}
-	}
-	return nil
-}
-
-// roleBindingsAllowing returns the RoleBindings whose rules match the request, in whatever namespace.
-func (p *policy) roleBindingsAllowing(r Request) []holding {
-	var found []holding
-	for _, h := range p.holdings(identify(r.User)) {
-		if h.namespace != "" && anyAllows(h.rules(), r) {
-			found = append(found, h)
-		}
-	}
-	return found
-}
-
 func (h holding) reaches(r Request) bool {
 	return h.namespace == "" || h.namespace == r.Namespace && r.Path == ""
 }
@@ -219,56 +175,4 @@ func (h holding) roleName() string {
 		name += h.role.suffix()
 	}
 	return name
-}
-
-// mismatch is the set of a rule's fields that keep it from allowing a request.
-type mismatch uint8
-
-const (
-	badVerb mismatch = 1 << iota
-	badGroup
-	badResource
-	badName
-)
-
-func compareRule(rule *rbacv1.PolicyRule, r Request) (m mismatch) {
-	if !listsOrWildcard(rule.Verbs, r.Verb) {
-		m |= badVerb
-	}
-	if r.Path != "" {
-		if !slices.ContainsFunc(rule.NonResourceURLs, func(url string) bool {
-			return url == r.Path || strings.HasSuffix(url, "*") && strings.HasPrefix(r.Path, strings.TrimRight(url, "*"))
-		}) {
-			m |= badResource
-		}
-		return m
-	}
-	if !listsOrWildcard(rule.APIGroups, r.Group) {
-		m |= badGroup
-	}
-	if !listsOrWildcard(rule.Resources, r.fullResource()) && (r.Subresource == "" || !slices.Contains(rule.Resources, "*/"+r.Subresource)) {
-		m |= badResource
-	}
-	if len(rule.ResourceNames) > 0 && !slices.Contains(rule.ResourceNames, r.Name) {
-		m |= badName
-	}
-	return m
-}
-
-func listsOrWildcard(values []string, value string) bool {
-	for _, v := range values {
-		if v == value || v == "*" {
-			return true
-		}
-	}
-	return false
-}
-
-func anyAllows(rules []rbacv1.PolicyRule, r Request) bool {
-	for i := range rules {
-		if compareRule(&rules[i], r) == 0 {
-			return true
-		}
-	}
-	return false
 }

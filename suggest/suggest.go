@@ -45,6 +45,7 @@ type subjectMemo struct {
 	watched     *[]string
 	operator    *operatorMatch
 	replacement *string
+	namesakes   *[]holding
 }
 
 func newPlanner(findings []parser.Finding, options Options) *planner {

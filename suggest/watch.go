@@ -81,10 +81,7 @@ func (p *planner) namespacedReaders(x *problem) []holding {
 
 // listsClusterWide reports whether any ClusterRoleBinding lets the subject list a namespaced kind.
 func (p *planner) listsClusterWide(id identity) bool {
-	for _, h := range p.all.holdings(id) {
-		if h.namespace != "" {
-			continue
-		}
+	for _, h := range p.all.reaching(Request{User: id.user}) {
 		for _, rule := range h.rules() {
 			for _, r := range requestsOf(rule, id.user, "") {
 				if among(r.Verb, "list", "*") && r.Subresource == "" && r.Path == "" &&

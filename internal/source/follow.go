@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,16 +99,15 @@ func (f *follower) watch(dir string) {
 // round opens what is new and reads what has grown. It reports whether a path is missing.
 func (f *follower) round(ctx context.Context) (missing bool) {
 	names, missing := f.list()
-	rotated := false
 	for _, file := range f.open {
 		info, err := os.Stat(file.name)
 		if file.named && (err != nil || !os.SameFile(info, file.info)) {
-			file.named, file.lastRead, rotated = false, time.Now(), true
+			file.named, file.lastRead = false, time.Now()
 		}
 	}
 	present := map[string]os.FileInfo{}
 	for _, name := range names {
-		f.consider(ctx, name, rotated, present)
+		f.consider(ctx, name, present)
 	}
 	f.done, f.started = present, true
 	f.open = slices.DeleteFunc(f.open, func(file *followedFile) bool {
@@ -123,84 +123,13 @@ func (f *follower) round(ctx context.Context) (missing bool) {
 	return missing
 }
 
-// candidate is a name that may need following.
-type candidate struct {
-	name string
-	// rotation says that it is an older generation of another name. wanted says that the user asked for it even so.
-	rotation, wanted bool
-}
-
-// list returns the files under the paths, and the rotated files beside those that were named singly.
-func (f *follower) list() (names []candidate, missing bool) {
-	for _, path := range f.paths {
-		var found []string
-		isFolder := false
-		Walk(path, func(err error) {
-			if gone := errors.Is(err, fs.ErrNotExist); !gone {
-				f.sink.Fail(err)
-			} else if missing = missing || !isFolder; !f.started {
-				f.sink.Warn(fmt.Errorf("%w; waiting for it", err))
-			}
-		}, func(name string, isDir bool) {
-			if isDir {
-				isFolder = true
-				f.watch(name)
-			} else {
-				found = append(found, name)
-			}
-		})
-		if isFolder {
-			for _, name := range found {
-				names = append(names, candidate{name, isRotationIn(name, found), true})
-			}
-			continue
-		}
-		f.watch(filepath.Dir(path))
-		names = append(names, rotationsOf(path)...)
-		if len(found) > 0 {
-			names = append(names, candidate{name: path, wanted: true})
-		}
-		if target, err := filepath.EvalSymlinks(path); err == nil && target != filepath.Clean(path) {
-			names = append(names, rotationsOf(target)...)
-		}
-	}
-	return names, missing
-}
-
-func rotationsOf(path string) (names []candidate) {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // A file can be followed in a folder that cannot be listed.
-	for _, entry := range entries {
-		if isRotationOf(entry.Name(), filepath.Base(path)) {
-			names = append(names, candidate{name: filepath.Join(filepath.Dir(path), entry.Name()), rotation: true})
-		}
-	}
-	return names
-}
-
-// isRotationOf recognises app.log.1, app.log-20260101 and their compressed forms.
-func isRotationOf(name, current string) bool {
-	suffix, ok := strings.CutPrefix(name, current)
-	return ok && (suffix == ".gz" || len(suffix) > 1 && strings.Contains(".-_", suffix[:1]) && suffix[1] >= '0' && suffix[1] <= '9')
-}
-
-// isRotationIn looks for the current file among sorted names.
-func isRotationIn(name string, names []string) bool {
-	for cut := len(filepath.Dir(name)); cut < len(name); cut++ {
-		if isRotationOf(name, name[:cut]) && slices.Contains(names, name[:cut]) {
-			return true
-		}
-	}
-	return false
-}
-
 // consider opens a file unless it is known under any name.
-func (f *follower) consider(ctx context.Context, c candidate, rotated bool, present map[string]os.FileInfo) {
+func (f *follower) consider(ctx context.Context, c candidate, present map[string]os.FileInfo) {
 	info, err := os.Stat(c.name)
 	if err != nil || !info.Mode().IsRegular() || f.isOpen(c, info) {
 		return
 	}
-	if f.isDone(c, info) || !f.started && !c.wanted || f.started && c.rotation && !rotated {
-		// Without a rename, a new generation is a copy of what was read before a truncation.
+	if f.isDone(c, info) || !f.started && !c.wanted || f.started && f.isCopy(c) {
 		present[c.name] = info
 		return
 	}
@@ -218,7 +147,7 @@ func (f *follower) consider(ctx context.Context, c candidate, rotated bool, pres
 		file.handle.Close()
 		present[c.name] = info
 	default:
-		file.named = !c.rotation
+		file.name, file.named = cmp.Or(c.rotationOf, c.name), c.rotationOf == ""
 		if target, err := filepath.EvalSymlinks(c.name); err == nil {
 			f.watch(filepath.Dir(target))
 		}
@@ -227,10 +156,23 @@ func (f *follower) consider(ctx context.Context, c candidate, rotated bool, pres
 	}
 }
 
+// isCopy recognises a new generation of a file that was never renamed: a copy of what was read before a truncation.
+func (f *follower) isCopy(c candidate) bool {
+	kept := false
+	for _, file := range f.open {
+		if file.name == c.rotationOf {
+			if kept = true; !file.named {
+				return false
+			}
+		}
+	}
+	return kept
+}
+
 func (f *follower) isOpen(c candidate, info os.FileInfo) bool {
 	for _, file := range f.open {
 		if os.SameFile(info, file.info) {
-			if !file.named && !c.rotation {
+			if !file.named && c.rotationOf == "" {
 				file.name, file.named = c.name, true
 			}
 			return true
@@ -241,7 +183,7 @@ func (f *follower) isOpen(c candidate, info os.FileInfo) bool {
 
 // isDone compares times too, since a deleted file's inode may be given to a new one.
 func (f *follower) isDone(c candidate, info os.FileInfo) bool {
-	if known, ok := f.done[c.name]; ok && os.SameFile(known, info) && (c.rotation || known.ModTime().Equal(info.ModTime())) {
+	if known, ok := f.done[c.name]; ok && os.SameFile(known, info) && (c.rotationOf != "" || known.ModTime().Equal(info.ModTime())) {
 		return true
 	}
 	for _, known := range f.done {

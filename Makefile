@@ -1,0 +1,59 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+GOBIN ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/rbactriage/rbactriage/internal/cli.version=$(VERSION)'
+FUZZTIME ?= 10m
+
+# Tools are built once for each version, outside the checkout.
+TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rbactriage
+GOLANGCI_LINT = $(TOOLS)/golangci-lint@v2.15.0/golangci-lint
+CONTROLLER_GEN = $(TOOLS)/controller-gen@v0.23.0/controller-gen
+WITH_CLUSTER = KUBEBUILDER_ASSETS=$$(scripts/e2e-assets) && export KUBEBUILDER_ASSETS &&
+
+.PHONY: build test race e2e lint fuzz bench bench-cluster tables screenshot install dist
+
+build:
+	$(BUILD) -o bin/rbactriage ./cmd/rbactriage
+
+test:
+	go test ./...
+
+race:
+	go test -race ./internal/source ./internal/cli ./tui
+
+e2e: $(CONTROLLER_GEN)
+	$(WITH_CLUSTER) CONTROLLER_GEN=$(CONTROLLER_GEN) go test -tags e2e -count=1 -timeout 30m -v ./e2e $(E2E_FLAGS)
+
+lint: $(GOLANGCI_LINT)
+	go vet -tags e2e ./...
+	$(GOLANGCI_LINT) run
+
+fuzz:
+	go test ./parser -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	go test ./internal/report -run '^$$' -fuzz FuzzTextToYAML -fuzztime $(FUZZTIME)
+
+bench: build
+	go run ./internal/bench bin/rbactriage
+	go test ./suggest ./tui -run '^$$' -bench .
+
+bench-cluster:
+	$(WITH_CLUSTER) go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x
+
+tables:
+	$(WITH_CLUSTER) go run ./internal/builtin/generate
+
+screenshot: build
+	scripts/screenshot bin/rbactriage 100 30 dark > docs/tui.svg
+
+install: build
+	mkdir -p '$(GOBIN)'
+	install bin/rbactriage scripts/kubectl_complete-rbac_triage '$(GOBIN)'
+	ln -sf rbactriage '$(GOBIN)/kubectl-rbac_triage'
+
+dist:
+	VERSION='$(VERSION)' BUILD="$(BUILD)" scripts/dist
+
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/$(notdir $(@D))
+
+$(CONTROLLER_GEN):
+	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/$(notdir $(@D))

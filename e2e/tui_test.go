@@ -1,0 +1,169 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// terminal is a shell command in an 80x24 tmux window of its own server.
+type terminal struct {
+	t   testing.TB
+	dir string
+}
+
+// openTerminal runs a command in which rbactriage is the built binary. Its exit code and the terminal's state follow its output.
+func openTerminal(t testing.TB, files map[string]string, command string) terminal {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "tui") // A test's own folder can be too long for a socket's path.
+	must(t, err)
+	term := terminal{t, dir}
+	for name, content := range files {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	script := fmt.Sprintf(`PATH=%s:$PATH; before=$(stty -g); %s; echo "exit $?"; [ "$(stty -g)" = "$before" ] && echo restored; read -r _`, filepath.Dir(binary), command)
+	term.tmux("-u", "-f", os.DevNull, "start-server", ";", "set", "-g", "set-clipboard", "on", ";", "new-session", "-d", "-x", "80", "-y", "24", "-c", dir, "sh", "-c", script)
+	// The test's context has ended by the time that cleanups run.
+	t.Cleanup(func() {
+		must(t, exec.CommandContext(context.Background(), "tmux", "-S", filepath.Join(dir, "socket"), "kill-server").Run(), os.RemoveAll(dir))
+	})
+	return term
+}
+
+func (term terminal) tmux(args ...string) string {
+	term.t.Helper()
+	return runIn(term.t, term.dir, "", append([]string{"tmux", "-S", filepath.Join(term.dir, "socket")}, args...)...).ok(term.t)
+}
+
+func (term terminal) String() string { return term.tmux("capture-pane", "-p", "-J", "-S", "-200") }
+
+// press sends a key, then waits for text.
+func (term terminal) press(key string, want ...string) {
+	term.t.Helper()
+	term.tmux("send-keys", key)
+	time.Sleep(60 * time.Millisecond) // Keys that come faster than a person types are taken for a paste.
+	awaitText(term.t, term, want...)
+}
+
+func (term terminal) paste(text string, flags ...string) {
+	term.tmux("set-buffer", text)
+	term.tmux(append([]string{"paste-buffer"}, flags...)...)
+}
+
+func (term terminal) file(name string) string {
+	content, err := os.ReadFile(filepath.Join(term.dir, name))
+	must(term.t, err)
+	return string(content)
+}
+
+func TestTUIOnAPipe(t *testing.T) {
+	a := newAccount(t, "tui-pipe", "op")
+	log := a.deniedList(t, "pods", "") + "Forbidden (user=" + a.user + ", verb=get, resource=nodes, subresource=proxy)\n"
+	term := openTerminal(t, map[string]string{"log": log, "taken.yaml": "mine"}, "cat log | rbactriage --tui > out.yaml")
+	awaitText(t, term, "2 findings", "● ClusterRole", "withheld")
+
+	term.press("Right", "● watch-namespace", "needs info")
+	term.press("n", "Limit it to namespaces")
+	term.press("Shop", "Shop")
+	term.press("Enter", "is not a valid namespace")
+	term.press("n", "Limit it to namespaces")
+	term.press("shop", "shop")
+	term.press("Enter", "kind: Role\n")
+	want := triage(t, log, "--watch-namespace", "shop").stdout
+
+	term.press("w", "Write to")
+	term.press("taken.yaml", "taken.yaml")
+	term.press("Enter", "Overwrite it?")
+	if term.press("n", "Cancelled"); term.file("taken.yaml") != "mine" {
+		t.Error("it overwrote a file after a no")
+	}
+	term.press("w", "Write to")
+	if term.press("Enter", "Wrote rbac-fix.yaml"); term.file("rbac-fix.yaml") != want {
+		t.Errorf("it wrote\n%s\nwant\n%s", term.file("rbac-fix.yaml"), want)
+	}
+	term.press("y", "Copied")
+	eventually(t, "the clipboard", func() error {
+		if got := runIn(t, "", "", "tmux", "-S", filepath.Join(term.dir, "socket"), "show-buffer").stdout; got != want {
+			return errors.New(got)
+		}
+		return nil
+	})
+
+	term.press("/", "/")
+	term.press("proxy", "1 of 2 findings")
+	term.press("Enter")
+	term.press("!", "Critical grant", "every pod on a node")
+	term.press("y", "critical grant")
+	term.press("q", "exit 0", "restored")
+	if got, want := term.file("out.yaml"), triage(t, log, "--watch-namespace", "shop", "--allow-critical").stdout; got != want {
+		t.Errorf("stdout has\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestTUIPaste(t *testing.T) {
+	a := newAccount(t, "tui-paste", "op")
+	term := openTerminal(t, nil, "NO_COLOR=please rbactriage")
+	awaitText(t, term, "Paste an error")
+	term.paste("quay always works\nyes", "-p")
+	awaitText(t, term, "No denial in the pasted text (2 lines)")
+	// tmux sends each line end as a bare CR.
+	term.paste(strings.Replace(a.denial("bracketed"), " cannot", "\n cannot", 1), "-p")
+	awaitText(t, term, `resourceNames: ["bracketed"]`)
+	term.paste("quit, apply, yes\n" + a.denial("as-keys"))
+	awaitText(t, term, "2 findings", `› get configmaps "as-keys"`)
+	if screen := term.tmux("capture-pane", "-p", "-e"); strings.Contains(screen, "[38;") {
+		t.Errorf("it used colour despite NO_COLOR: %q", screen)
+	}
+	term.tmux("resize-window", "-x", "160", "-y", "48")
+	awaitText(t, term, " │ ")
+	if term.press("C-c", "exit 130", "restored"); strings.Contains(term.String(), "apiVersion") {
+		t.Errorf("Ctrl-C printed something: %s", term)
+	}
+}
+
+func TestTUIFollowsAndApplies(t *testing.T) {
+	a := newAccount(t, "tui-apply", "op")
+	term := openTerminal(t, map[string]string{"log": a.denial("first")}, "rbactriage -f log")
+	awaitText(t, term, `› get configmaps "first"`, "live")
+	must(t, os.WriteFile(filepath.Join(term.dir, "log"), []byte(a.denial("first")+a.denial("second")), 0o600))
+	awaitText(t, term, `› get configmaps "first"`, `"second"`)
+	term.press("j", `› get configmaps "second"`)
+	term.press("Space", "left out")
+	term.press("a", "Create 2 objects in context", "+ RoleBinding tui-apply/")
+	requireNoBindings(t, a)
+	term.press("y", "resolved")
+	get := func(name string) error {
+		return a.send(t, suggest.Request{Verb: "get", Resource: "configmaps", Name: name, Namespace: a.namespace})
+	}
+	if must(t, get("first")); get("second") == nil {
+		t.Error("it applied a finding that was left out")
+	}
+	term.press("Space", "grant")
+	term.press("q", `resourceNames: ["second"]`, "exit 0", "restored")
+}
+
+func TestApplyAsksOnTheTerminal(t *testing.T) {
+	a := newAccount(t, "asked", "op")
+	term := openTerminal(t, map[string]string{"log": a.denial("c")}, "cat log | rbactriage --apply > out.yaml")
+	awaitText(t, term, "kind: RoleBinding", "Create these 2 objects in context")
+	term.press("y")
+	term.press("Enter", "confirmed", "exit 0")
+}
+
+func TestWithoutAUsableTerminalItPrintsYAML(t *testing.T) {
+	log := account{user: "amy", namespace: "shop"}.denial("c")
+	awaitText(t, openTerminal(t, map[string]string{"log": log}, "TERM=dumb rbactriage log"), "kind: RoleBinding", "exit 0")
+	if got := triage(t, log, "--tui").ok(t); got != triage(t, log).stdout {
+		t.Errorf("got %s", got)
+	}
+}
