@@ -42,7 +42,7 @@ tables:
 	$(WITH_CLUSTER) go run ./internal/builtin/generate
 
 screenshot: build
-	scripts/screenshot bin/rbactriage 100 30 dark > docs/tui.svg
+	scripts/screenshot bin/rbactriage 100 32 dark j > docs/tui.svg
 
 install: build
 	mkdir -p '$(GOBIN)'

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -55,6 +56,28 @@ func TestApplyAsANamespaceAdmin(t *testing.T) {
 	triage(t, a.deniedList(t, "services", "delegated"), "--apply", "--yes", "--kubeconfig", admin.kubeconfig).expect(t, 2, "you may not create Role", "not created: RoleBinding")
 	requireNoBindings(t, a)
 	triage(t, a.deniedList(t, "pods", "delegated"), "--apply", "--yes", "--kubeconfig", admin.kubeconfig).expect(t, 0, "confirmed")
+}
+
+func TestTheDocumentedRolesAreEnough(t *testing.T) {
+	page, err := os.ReadFile("../docs/cluster.md")
+	must(t, err)
+	_, roles, _ := strings.Cut(string(page), "```yaml\n")
+	roles, _, _ = strings.Cut(roles, "```")
+	a, user := newAccount(t, "documented", "op"), newAccount(t, "documented", "user")
+	for _, name := range []string{"rbactriage-diagnose", "rbactriage-pods", "rbactriage-apply"} {
+		roles += binding("ClusterRoleBinding", "", name, "ClusterRole", name, user.subject())
+	}
+	apply(t, roles+"---\n"+deployment(a))
+	eventually(t, "its rights", func() error {
+		return user.send(t, suggest.Request{Verb: "get", Group: "rbac.authorization.k8s.io", Resource: "clusterroles", Name: "view"})
+	})
+	k := newKubelet(t)
+	k.addPod(t, a, "p", false)
+	k.write("p/main", a.deniedList(t, "pods", "documented"), 1)
+	got := triage(t, "", "pods", "deploy/op", "--apply", "--yes", "--kubeconfig", user.kubeconfig)
+	if got.expect(t, 0, "confirmed by access review"); strings.Contains(got.stderr, "may not") {
+		t.Error(got.stderr)
+	}
 }
 
 func TestCompletionOffersNamespacesAndContexts(t *testing.T) {

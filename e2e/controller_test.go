@@ -36,7 +36,7 @@ func runController(kubeconfig string) {
 	if err != nil {
 		klog.Fatal(err)
 	}
-	config.QPS = 100
+	config.QPS = -1
 	client := kubernetes.NewForConfigOrDie(config)
 	leaderelection.RunOrDie(context.Background(), leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{

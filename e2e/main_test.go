@@ -84,7 +84,7 @@ func errorOf[T any](_ T, err error) error { return err }
 
 func eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(60 * time.Second); ; time.Sleep(20 * time.Millisecond) {
 		err := check()
 		if err == nil {
 			return
@@ -215,7 +215,7 @@ func (a account) send(t testing.TB, r suggest.Request) error {
 		request.AbsPath(root, r.Resource, r.Name, r.Subresource)
 	}
 	if r.Verb == "watch" {
-		request.Param("watch", "true")
+		request.Param("watch", "true").Param("resourceVersion", "0") // Any other version waits for the watch cache.
 	}
 	body, err := request.Stream(t.Context())
 	if apierrors.IsForbidden(err) {

@@ -78,7 +78,7 @@ func TestTUIOnAPipe(t *testing.T) {
 	term.press("Enter", "is not a valid namespace")
 	term.press("n", "Limit it to namespaces")
 	term.press("shop", "shop")
-	term.press("Enter", "kind: Role\n")
+	term.press("Enter", "  namespace: shop")
 	want := triage(t, log, "--watch-namespace", "shop").stdout
 
 	term.press("w", "Write to")

@@ -16,7 +16,7 @@ import (
 var authorizerFamily = family{
 	kind: KindRBAC,
 	clues: []string{
-		"is forbidden: User", "in API group", "at the cluster scope", "cannot get", "cannot list", "cannot watch",
+		"is forbidden: User", "in API group", "API group", "at the cluster scope", "cannot get", "cannot list", "cannot watch",
 		"cannot create", "cannot update", "cannot patch", "cannot delete", "cannot impersonate",
 		"cannot proxy", "cannot post", "in project ",
 	},

@@ -36,7 +36,6 @@ func (p *planner) accountMeantFor(id identity) string {
 		}
 		denied = append(denied, x.denied...)
 		for _, g := range p.wanted(x, !x.namesVary()) {
-			g.User = ""
 			wanted[g.Request] = true
 		}
 	}
@@ -50,7 +49,7 @@ func (p *planner) accountMeantFor(id identity) string {
 			r.User = other.user
 			return p.all.allowing(r) == nil
 		})
-		if holdsAll && !p.holdsRiskBeyond(other, wanted) {
+		if holdsAll && !p.holdsRiskBeyond(other, id, wanted) {
 			fitting = append(fitting, name)
 		}
 	}
@@ -67,14 +66,15 @@ func (p *planner) isBound(id identity) bool {
 	})
 }
 
-func (p *planner) holdsRiskBeyond(id identity, wanted map[Request]bool) bool {
+// holdsRiskBeyond reports whether moving from one account to id would bring any risky permission that is not wanted.
+func (p *planner) holdsRiskBeyond(id, from identity, wanted map[Request]bool) bool {
 	for _, h := range p.all.holdingsOf(id).all {
 		if h.role == nil && !p.evidence.Complete {
 			return true // A role that could not be read may hold anything.
 		}
 		for _, rule := range h.rules() {
-			for _, r := range requestsOf(rule, "", h.namespace) {
-				if risk, _ := riskOf(r); risk != RiskLow && !wanted[r] {
+			for _, r := range requestsOf(rule, from.user, h.namespace) {
+				if risk, _ := riskOf(r); risk != RiskLow && !wanted[r] && p.all.allowing(r) == nil {
 					return true
 				}
 			}

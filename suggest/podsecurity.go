@@ -70,7 +70,9 @@ func fieldsForCheck(name, detail string) []Field {
 		}
 		who := regexp.MustCompile(`containers? ("[^"]+"(?:, "[^"]+")*)`).FindStringSubmatch(clause)
 		// "pod or container" is satisfied in the container; "pod and container" means that both are set wrongly.
-		if who == nil && !strings.HasPrefix(clause, "type") || strings.HasPrefix(clause, "pod and") {
+		// A wrong value in one container hides that the others have none, which the pod's own field covers.
+		hidesOthers := among(name, "seccompProfile", "runAsNonRoot != true") && strings.Contains(clause, "must not")
+		if who == nil && !strings.HasPrefix(clause, "type") || strings.HasPrefix(clause, "pod and") || hidesOthers {
 			fields = append(fields, field)
 		}
 		if who != nil {

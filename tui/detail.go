@@ -81,19 +81,27 @@ func (m *model) detail(r *row) []line {
 
 func fixLines(fix *suggest.Fix) []line {
 	all := append([]line{{proseLine, fix.Summary}}, cautionLines(fix)...)
-	for _, step := range fix.Steps {
-		if !strings.Contains(step, "pass -") && !strings.Contains(step, "rbactriage again with") {
-			all = append(all, line{proseLine, "- " + step})
-		}
-	}
 	for _, need := range fix.Needs {
 		all = append(all, line{warningLine, keyForNeed[need]})
 	}
-	all = append(all, yamlLines(slices.Concat(fix.Objects, fix.Withheld))...)
-	for _, text := range report.Inferences(fix) {
-		all = append(all, line{dimLine, text})
+	var steps []line
+	for _, step := range fix.Steps {
+		// A step that names a needed flag is replaced by its key above.
+		if !slices.ContainsFunc(fix.Needs, func(flag string) bool {
+			return strings.Contains(step, " "+flag+" ") || strings.HasSuffix(step, flag+".")
+		}) {
+			steps = append(steps, line{proseLine, "- " + step})
+		}
 	}
-	return all
+	for _, text := range report.Inferences(fix) {
+		steps = append(steps, line{dimLine, text})
+	}
+	// On a small screen the YAML comes first, unless it is useless without the steps.
+	objects := yamlLines(slices.Concat(fix.Objects, fix.Withheld))
+	if fix.Remedy == suggest.RemedyWatchNamespace {
+		return slices.Concat(all, steps, objects)
+	}
+	return slices.Concat(all, objects, steps)
 }
 
 var remedyLabels = map[suggest.Remedy]string{

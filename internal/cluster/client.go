@@ -43,7 +43,7 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 	if c.Namespace, _, err = loader.Namespace(); err != nil {
 		return nil, err
 	}
-	config.QPS, config.Burst, config.WarningHandler = 200, 400, rest.NoWarnings{}
+	config.QPS, config.Burst, config.WarningHandler = 500, 1000, rest.NoWarnings{}
 	streams := rest.CopyConfig(config)
 	config.Timeout, streams.Timeout = cmp.Or(config.Timeout, defaultTimeout), 0
 	if c.API, err = kubernetes.NewForConfig(config); err != nil {

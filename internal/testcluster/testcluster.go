@@ -40,12 +40,15 @@ func Start(dir string) (*Cluster, error) {
 	}
 	// A stray USE_EXISTING_CLUSTER must never point these tests at someone's cluster.
 	env := &envtest.Environment{UseExistingCluster: ptr.To(false), ControlPlaneStartTimeout: 2 * time.Minute}
-	env.ControlPlane.GetAPIServer().Configure().
+	server := env.ControlPlane.GetAPIServer()
+	server.CertDir = dir // envtest deletes a folder of its own on Stop, and a restart would then change the certificate.
+	server.Configure().
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
 		Set("authorization-mode", "Node,RBAC").
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement,NodeRestriction").
 		Set("kubelet-preferred-address-types", "InternalIP").
+		Set("shutdown-send-retry-after", "true"). // Otherwise open log streams hold up a restart.
 		Set("audit-policy-file", policy).
 		Set("audit-log-path", auditLog)
 	config, err := env.Start()

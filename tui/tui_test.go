@@ -1,0 +1,141 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rbactriage/rbactriage/corpus"
+	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+func denial(account, resource int) string {
+	return fmt.Sprintf(`kind%[2]ds is forbidden: User "system:serviceaccount:shop:op%[1]d" cannot list resource "kind%[2]ds" in API group "" in the namespace "shop"`+"\n", account, resource)
+}
+
+func (m *model) read(text string) {
+	source.Text(m.Session, "test", text)
+	status := m.Session.Status()
+	m.Update(plan(m.Session, status).counted(m.Session, status))
+}
+
+func testModel(t *testing.T) *model {
+	return newModel(t.Context(), Config{Session: triage.NewSession(suggest.Options{})})
+}
+
+func TestEveryScreenFitsAndKeepsLogTextInert(t *testing.T) {
+	m := testModel(t)
+	for _, example := range corpus.Examples() {
+		m.read(example.Input)
+	}
+	m.read("admission webhook \"\x1b]0;x\a\" denied the request: \u202e日本語" + strings.Repeat("語", 500) + "\n")
+	m.Session.Fail(errors.New("a\nb\x1b[2J"))
+	m.read("")
+	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: 160, Height: 48}, {Width: 50, Height: 10}} {
+		m.Update(size)
+		for _, p := range []pane{paneDetail, paneYAML, paneHelp} {
+			for i := range m.visible {
+				m.moveTo(i)
+				m.show(p)
+				screen := m.View().Content
+				rows := strings.Split(screen, "\n")
+				tooWide := slices.IndexFunc(rows, func(row string) bool { return ansi.StringWidth(row) > size.Width })
+				if len(rows) != size.Height || tooWide >= 0 || strings.ContainsAny(screen, "\a\u202e") || strings.Contains(screen, "\x1b[2J") ||
+					p != paneHelp && !strings.Contains(screen, "› ") {
+					t.Fatalf("at %v on finding %d, with %d rows and row %d too wide:\n%s", size, i, len(rows), tooWide, screen)
+				}
+			}
+		}
+	}
+}
+
+func TestNewFindingsDoNotMoveTheSelection(t *testing.T) {
+	m := testModel(t)
+	m.read(denial(1, 1) + denial(2, 2))
+	m.moveTo(1)
+	m.read(denial(1, 3))
+	if got := m.current().Resource; got != "kind2s" || m.cursor != 2 {
+		t.Errorf("the cursor is on %s, at %d", got, m.cursor)
+	}
+}
+
+// screenWriter signals when the terminal is sent a text.
+type screenWriter struct {
+	mu     sync.Mutex
+	wanted string
+	seen   chan struct{}
+}
+
+func (w *screenWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.wanted != "" && strings.Contains(string(p), w.wanted) {
+		w.wanted = ""
+		close(w.seen)
+	}
+	return len(p), nil
+}
+
+func (w *screenWriter) expect(text string) <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.wanted, w.seen = text, make(chan struct{})
+	return w.seen
+}
+
+// BenchmarkKeyPressUnderAFlood times a key from the program's input to its output, with 5,000 findings and 100,000 denials a second arriving.
+func BenchmarkKeyPressUnderAFlood(b *testing.B) {
+	const findings, linesPerSecond = 5000, 100_000
+	var log strings.Builder
+	for i := range findings {
+		log.WriteString("E0312 10:00:00.000001 1 x.go:1] " + denial(i/100, i))
+	}
+	session, screen := triage.NewSession(suggest.Options{}), &screenWriter{}
+	keys, keyboard := io.Pipe()
+	ctx, cancel := context.WithCancel(b.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer keyboard.Close()
+	defer cancel()
+	source.Text(session, "flood", log.String())
+	ready := screen.expect("5000")
+	running.Go(func() {
+		for ticks := time.Tick(time.Second * findings / linesPerSecond); ctx.Err() == nil; <-ticks {
+			source.Text(session, "flood", log.String())
+		}
+	})
+	running.Go(func() {
+		if err := run(ctx, Config{Session: session}, tea.WithInput(keys), tea.WithOutput(screen), tea.WithWindowSize(160, 48), tea.WithoutSignalHandler()); err != nil {
+			b.Error(err)
+		}
+	})
+	<-ready
+	var took []time.Duration
+	started, before := time.Now(), session.Status().Lines
+	for b.Loop() {
+		for range 300 {
+			time.Sleep(20 * time.Millisecond)
+			// Only a move of the selection draws its mark again.
+			drawn, pressed := screen.expect("›"), time.Now()
+			fmt.Fprint(keyboard, string("jk"[len(took)%2]))
+			<-drawn
+			took = append(took, time.Since(pressed))
+		}
+	}
+	slices.Sort(took)
+	b.ReportMetric(float64(session.Status().Lines-before)/time.Since(started).Seconds(), "lines/s")
+	for name, at := range map[string]int{"median-ms": len(took) / 2, "p99-ms": len(took) * 99 / 100, "worst-ms": len(took) - 1} {
+		b.ReportMetric(took[at].Seconds()*1000, name)
+	}
+}
