@@ -3,7 +3,7 @@ package parser
 // ValidatingAdmissionPolicy 'p' with binding 'b' denied request: REASON
 var admissionPolicyFamily = family{
 	kind:     KindAdmissionPolicy,
-	clues:    []string{"denied request:", "ValidatingAdmissionPolicy '"},
+	clues:    []string{" denied req", "ValidatingAdmissionPolicy '"},
 	openings: []string{"ValidatingAdmissionPolicy"},
 	read: func(r *reading) bool {
 		r.literal("ValidatingAdmissionPolicy")

@@ -37,7 +37,6 @@ type Collector struct {
 // Add records a denial and returns its finding's ID, and whether the finding is new.
 // The ID is empty if the collector is full.
 func (c *Collector) Add(d Denial) (id string, isNew bool) {
-	varies := d.Name != "" && d.NameVaries()
 	c.key = d.appendKey(c.key[:0])
 	at, seen := c.index[string(c.key)]
 	if !seen {
@@ -56,7 +55,7 @@ func (c *Collector) Add(d Denial) (id string, isNew bool) {
 	f := &c.findings[at]
 	f.Count++
 	f.learnFrom(&d)
-	if varies && !slices.Contains(f.Names, d.Name) {
+	if d.Name != "" && d.NameVaries() && !slices.Contains(f.Names, d.Name) {
 		if f.MoreNames = len(f.Names) == maxNames; !f.MoreNames {
 			f.Names = append(f.Names, strings.Clone(d.Name))
 		}
@@ -69,13 +68,13 @@ func (f *Finding) learnFrom(d *Denial) {
 	if f.Caller == "" {
 		f.Caller = d.Caller
 	}
-	if f.Lock == "" {
+	if f.Lock == "" && d.Lock != "" {
 		f.Lock = strings.Clone(d.Lock)
 	}
 	if f.Reason == "" {
 		f.Reason = strings.Clone(d.Reason)
 	}
-	if f.About == (Object{}) && d.About != (Object{}) {
+	if d.Kind != KindRBAC && f.About == (Object{}) {
 		f.About = d.About.detached()
 	}
 	if f.Owner.Name != d.Owner.Name {
@@ -128,25 +127,20 @@ func (c *Collector) Err() error {
 
 // appendKey writes what makes this denial distinct from others.
 func (d *Denial) appendKey(key []byte) []byte {
-	add := func(fields ...string) {
-		for _, field := range fields {
-			key = append(append(key, field...), 0)
-		}
-	}
 	name := d.Name
 	if name != "" && d.NameVaries() {
 		if name = "\x01"; d.Kind != KindRBAC && d.Kind != KindSigner && d.Kind != KindOwnerFinalizers {
 			name += d.nameStem()
 		}
 	}
-	add(string(d.Kind), d.User, d.Verb, d.Group, d.Resource, d.Subresource, name, d.Namespace, d.Path)
+	key = appendFields(key, string(d.Kind), d.User, d.Verb, d.Group, d.Resource, d.Subresource, name, d.Namespace, d.Path)
 	for _, part := range d.Missing {
-		add(string(part))
+		key = appendFields(key, string(part))
 	}
 	if d.Kind == KindRBAC {
 		return key
 	}
-	add(d.Webhook, d.Policy, d.Signer, d.Account, d.Owner.Group, d.Owner.Kind, d.Owner.Resource, d.Owner.UID)
+	key = appendFields(key, d.Webhook, d.Policy, d.Signer, d.Account, d.Owner.Group, d.Owner.Kind, d.Owner.Resource, d.Owner.UID)
 	for _, r := range d.Rules {
 		key = fmt.Appendf(key, "%q", r)
 	}
@@ -154,9 +148,16 @@ func (d *Denial) appendKey(key []byte) []byte {
 		// Reasons quote usage figures and generated names, which change between retries.
 		for word := range strings.FieldsSeq(d.Reason) {
 			if !strings.ContainsAny(word, "0123456789") && (d.Name == "" || !strings.Contains(word, d.Name)) {
-				add(word)
+				key = appendFields(key, word)
 			}
 		}
+	}
+	return key
+}
+
+func appendFields(key []byte, fields ...string) []byte {
+	for _, field := range fields {
+		key = append(append(key, field...), 0)
 	}
 	return key
 }

@@ -8,7 +8,7 @@ import (
 // recordClues find records whose denial is not in any family's words: an audit
 // entry without a message, and "forbidden" in journald's array of bytes.
 var recordClues = []string{
-	"Forbidden", `:"forbid"`, `: "forbid"`, `\"forbid\"`, `""forbid""`, "decision: forbid",
+	"Forbidden", `:"forbid"`, `: "forbid"`, `\"forbid\"`, `""forbid""`, "n: forbid",
 	"102,111,114,98,105,100,100,101,110", "102, 111, 114, 98, 105, 100, 100, 101, 110",
 }
 

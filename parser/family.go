@@ -3,7 +3,7 @@ package parser
 // family is one form of message. To add one, write it in a file of its own and list it below.
 type family struct {
 	kind Kind
-	// clues are what the finder searches raw bytes for, so they hold no quotes.
+	// clues are what the finder searches raw bytes for, so a quote in one matches only at that level of escaping.
 	// Each has at least 9 bytes, and 18 if it is to survive a line break.
 	clues []string
 	// openings are where read starts in the unwrapped text.

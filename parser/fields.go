@@ -14,7 +14,7 @@ type span struct{ start, end int }
 
 const maxFieldDepth = 3
 
-func newFields(t *text) fields { return fields{text: t, spans: map[string]span{}} }
+func newFields(t *text) fields { return fields{text: t, spans: make(map[string]span, 32)} }
 
 // set keeps the first value of a path.
 func (f fields) set(path string, value span) {
@@ -38,9 +38,10 @@ func jsonFields(t *text, keys ...string) (fields, bool) {
 	best := -1
 	for _, key := range keys {
 		// The least escaped one is the record's own. Any other is inside a value.
-		for at := t.find(0, key, false); at >= 0; at = t.find(at+1, key, false) {
-			if best < 0 || t.depth[at] < t.depth[best] {
-				best = at
+		// Quotes are everywhere in JSON, so the search is for the key's letters.
+		for at := t.find(0, key[1:], false); at >= 0 && (best < 0 || t.depth[best] > 0); at = t.find(at+1, key[1:], false) {
+			if at > 0 && t.s[at-1] == '"' && (best < 0 || t.depth[at-1] < t.depth[best]) {
+				best = at - 1
 			}
 		}
 	}

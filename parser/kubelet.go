@@ -8,7 +8,7 @@ import "strings"
 //	Forbidden (user=u, verb=get, resource=nodes, subresource(s)=[pods proxy])
 var kubeletFamily = family{
 	kind:     KindRBAC,
-	clues:    []string{"Forbidden (user=", "resource=nodes, subresource"},
+	clues:    []string{"Forbidden (user=", ", verb=get, "},
 	openings: []string{"Forbidden (user="},
 	read:     readKubelet,
 }

@@ -7,7 +7,7 @@ import "strings"
 //	node "n1" can only delete pods with spec.nodeName set to itself
 var nodeRestrictionFamily = family{
 	kind:     KindNodeRestriction,
-	clues:    []string{"forbidden", "is not allowed to modify", "is not allowed to set the following labels"},
+	clues:    []string{"forbidden"},
 	openings: []string{"forbidden:"},
 	read: func(r *reading) bool {
 		r.literal("forbidden:")

@@ -9,7 +9,7 @@ import "strings"
 var opaqueFamily = family{
 	kind: KindOpaque,
 	clues: []string{
-		"unknown (get", "unknown (post", "unknown (put", "unknown (patch", "unknown (delete", "Failed to watch *",
+		"unknown (get", "unknown (post", "unknown (put", "unknown (patch", "unknown (delete", ": unknown ",
 		"the server does not allow access",
 	},
 	openings: []string{"unknown (", "the server does not allow access to the requested resource"},

@@ -5,7 +5,7 @@ package parser
 var quotaFamily = family{
 	kind: KindQuota,
 	clues: []string{
-		"exceeded quota:", ", requested:", "failed quota:", "insufficient quota to", "status unknown for quota",
+		"exceeded quota:", ", limited:", "failed quota:", "insufficient quota to", "status unknown for quota",
 	},
 	openings: []string{"exceeded quota:", "failed quota:", "insufficient quota to match these scopes", "insufficient quota to consume", "status unknown for quota"},
 	read:     readQuota,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 	// history is how far back a denial's context may lie, and how far ahead.
 	history = 32 << 10
 	// feedSize keeps the block being searched in the processor's cache.
-	feedSize = 256 << 10
+	feedSize = 1 << 20
 )
 
 // patience says whether more input may still change what has been written.
@@ -44,6 +45,8 @@ type Scanner struct {
 	unwrapper unwrapper
 	matcher   matcher
 	requests  recentRequests
+	scout     scout
+	memo      memo
 }
 
 // NewScanner returns a Scanner that calls emit once for each denial in each log record, in order.
@@ -54,6 +57,7 @@ func NewScanner(emit func(Denial)) *Scanner {
 // Write searches p. A denial in the last few lines is held until more lines,
 // [Scanner.Flush] or [Scanner.Close] show where it ends. The error is always nil.
 func (s *Scanner) Write(p []byte) (int, error) {
+	s.memo.enabled = len(p) >= history
 	for rest := p; len(rest) > 0; {
 		block := rest[:min(len(rest), feedSize, maxRecord-(len(s.buf)-s.whole))]
 		rest = rest[len(block):]
@@ -126,11 +130,12 @@ func (s *Scanner) cutLongLine() {
 }
 
 func (s *Scanner) scan(p patience) {
-	finder := clueFinder()
+	s.scout.start(s.buf[:s.whole], s.next)
+	defer s.scout.working.Wait()
 	for {
 		hit := s.next
 		if !s.unsettled {
-			hit, _ = finder.next(s.buf[:s.whole], s.next)
+			hit = s.scout.next(s.buf[:s.whole], s.next)
 		}
 		if hit < 0 {
 			s.advance(s.whole)
@@ -185,7 +190,18 @@ func (s *Scanner) readLines(first line, p patience) (resume int, ok bool) {
 		if exhausted && p == expectMore && reach == firstReach {
 			return 0, false
 		}
+		if denials, known := s.memo.lookUp(&s.window); known && first.number > s.consumed {
+			s.memo.forget()
+			for i := range denials {
+				denials[i].Line, s.consumed = first.number, first.number
+				s.emit(denials[i])
+			}
+			return first.end, true
+		}
 		t, matches, open := s.readWindow()
+		if open >= 0 || first.number <= s.consumed {
+			s.memo.forget()
+		}
 		if open >= 0 && !exhausted && reach < maxReach && len(s.window.raw) < 4*history {
 			continue
 		}
@@ -201,6 +217,7 @@ func (s *Scanner) readLines(first line, p patience) (resume int, ok bool) {
 			}
 		}
 		s.report(&t, s.withRecord(&t, matches))
+		s.memo.store()
 		return resume, true
 	}
 }
@@ -263,6 +280,9 @@ func (s *Scanner) report(t *text, matches []match) {
 			s.describedObject(&m.Denial, opening)
 			m.settle()
 		}
+		// Denials from the memo share their slices, so an append by the caller must copy.
+		m.Missing, m.Assumptions = slices.Clip(m.Missing), slices.Clip(m.Assumptions)
+		s.memo.record(&m.Denial)
 		s.emit(m.Denial)
 	}
 }

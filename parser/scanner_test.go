@@ -3,6 +3,7 @@ package parser_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -46,6 +47,20 @@ func TestCountsAreExactInDenseLogs(t *testing.T) {
 		if findings, _ := scan(strings.Repeat(record, 9000), 60_000); len(findings) != 1 || findings[0].Count != 9000 {
 			t.Errorf("%s: got %+v", name, findings)
 		}
+	}
+}
+
+func TestRepeatedLinesGiveWhatTheyGiveAlone(t *testing.T) {
+	var log strings.Builder
+	for i := range 3000 {
+		for _, header := range []string{"E0312 10:00:00.%06d 1 x.go:1] ", "2026-03-12T10:00:00.%06dZ ", `{"ts":"%d","error":"`, "time=%d "} {
+			fmt.Fprintf(&log, header+"%s\n", i, strings.ReplaceAll(denial, "last", fmt.Sprint(i%7)))
+		}
+	}
+	// Small writes do not use the memo of repeated lines.
+	want, _ := scan(log.String(), 1000)
+	if got := parser.Parse(log.String()); len(got) != 7 || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }
 

@@ -4,8 +4,12 @@ import "strings"
 
 // A 401. The bare word counts only beside something that is plainly a Kubernetes client.
 var unauthenticatedFamily = family{
-	kind:     KindUnauthenticated,
-	clues:    []string{"Unauthorized", "the server has asked for the client", "You must be logged in to the server", "Unable to authenticate the request"},
+	kind: KindUnauthenticated,
+	clues: []string{
+		// Audit logs are full of "authorization", so the clue ends before that shows and starts with what may precede the word.
+		": Unautho", `:"Unautho`, `="Unautho`, ` "Unautho`, `\"Unautho`, `""Unautho`, " 'Unautho", ":'Unautho", " (Unautho", "n=Unautho", "e=Unautho",
+		"the server has asked for the client", "You must be logged in to the server", "Unable to auth",
+	},
 	openings: []string{"You must be logged in to the server", "the server has asked for the client to provide credentials", "Unable to authenticate the request", "Unauthorized"},
 	read:     readUnauthenticated,
 }

@@ -3,7 +3,7 @@ package parser
 // admission webhook "team.example.com" denied the request: REASON
 var webhookFamily = family{
 	kind:     KindWebhook,
-	clues:    []string{"denied the request", "admission webhook "},
+	clues:    []string{" denied the r", "ied the req", "ssion webh"},
 	openings: []string{"admission webhook", "Admission webhook"},
 	read: func(r *reading) bool {
 		r.literal("admission webhook", "Admission webhook")

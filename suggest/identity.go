@@ -1,9 +1,7 @@
 package suggest
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -74,11 +72,15 @@ func (id identity) inControlPlane() bool {
 		strings.HasPrefix(id.user, "system:kube-") || strings.HasPrefix(id.user, "system:k3s-") || strings.HasPrefix(id.user, "system:rke2-")
 }
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\*\*\*|\.\.\.|…|^<[\w -]+>$|^[\[(<]?(?:redacted|masked|hidden)[\])>]?$|[\[<](?:redacted|masked)[\]>]|^x{4,}$|\$\{|\{\{`)
-})
-
 // isPlaceholder recognises a value that CI or a person masked, shortened or garbled.
 func isPlaceholder(value string) bool {
-	return strings.ContainsFunc(value, unicode.IsControl) || placeholder().MatchString(value)
+	lower := strings.ToLower(value)
+	for _, mark := range []string{"***", "...", "…", "${", "{{", "redacted", "[masked]"} {
+		if strings.Contains(lower, mark) {
+			return true
+		}
+	}
+	inner, bracketed := strings.CutPrefix(lower, "<")
+	return bracketed && strings.IndexByte(inner, '>') == len(inner)-1 || len(lower) > 3 && strings.Trim(lower, "x") == "" ||
+		strings.ContainsFunc(value, unicode.IsControl)
 }

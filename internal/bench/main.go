@@ -42,7 +42,7 @@ func run(binary string) error {
 		{"1 GB of klog", 1000 * megabyte, 600, klogLine},
 		{"1 GB of audit log", 1000 * megabyte, 600, auditLine},
 		{"200 MB of klog, all denials", 200 * megabyte, 1, klogLine},
-		{"200 MB of audit log, all denials", 200 * megabyte, 1, auditLine},
+		{"100 MB of audit log, all denials", 100 * megabyte, 1, auditLine},
 	} {
 		if err := b.measure(w); err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
@@ -78,7 +78,7 @@ func (b bench) measure(w workload) error {
 		programs := []string{`"$0" -o json`, "LC_ALL=C grep -c -i forbidden", "rg -c -i forbidden"}
 		times := make([][]time.Duration, len(programs))
 		// The programs take turns, so that a busy moment slows them alike.
-		for range 5 {
+		for range 3 {
 			for i, program := range programs {
 				took, _, err := timed("sh", "-c", fmt.Sprintf(row.form, program), b.binary, b.log)
 				if times[i] = append(times[i], took); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -24,14 +25,16 @@ func encodeJSON(plan suggest.Plan, indent string) string {
 
 	// JSON allows raw C1 controls and direction overrides, which a terminal would obey.
 	var out strings.Builder
-	for _, r := range encoded.String() {
-		if r == '\n' || unicode.IsPrint(r) {
-			out.WriteRune(r)
-			continue
+	for rest := encoded.String(); ; {
+		at := strings.IndexFunc(rest, func(r rune) bool { return r > '~' && !unicode.IsPrint(r) })
+		if at < 0 {
+			return out.String() + rest
 		}
+		r, size := utf8.DecodeRuneInString(rest[at:])
+		out.WriteString(rest[:at])
 		for _, unit := range utf16.Encode([]rune{r}) {
 			fmt.Fprintf(&out, `\u%04x`, unit)
 		}
+		rest = rest[at+size:]
 	}
-	return out.String()
 }

@@ -58,7 +58,7 @@ func (p progressReader) Read(b []byte) (int, error) {
 }
 
 type block struct {
-	data [256 << 10]byte
+	data [1 << 20]byte
 	size int
 }
 
@@ -66,7 +66,7 @@ var blocks = sync.Pool{New: func() any { return new(block) }}
 
 // copyAhead decodes r into w. One goroutine reads while the caller's parses, and a read that blocks does not hold up a cancel.
 func copyAhead(ctx context.Context, w io.Writer, r io.Reader) error {
-	filled := make(chan *block, 4)
+	filled := make(chan *block, 2)
 	var readErr error
 	go func() {
 		defer close(filled)

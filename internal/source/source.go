@@ -15,7 +15,7 @@ type Sink interface {
 	Denial(parser.Denial)
 	// Opened announces a source, and its size if that is known.
 	Opened(name string, size int64)
-	// Progress adds to the lines read, and to the bytes read from sources of known size.
+	// Progress adds to the lines read, and to the bytes read from sources of known size. It also precedes each batch of denials.
 	Progress(lines int, bytes int64)
 	// Manifests offers the start of a source that seems to hold Kubernetes manifests.
 	Manifests(name string, text []byte)
@@ -81,6 +81,7 @@ func (f *feed) Write(p []byte) (int, error) {
 	if f.mayBePaste {
 		f.keepHead(p)
 	}
+	f.sink.Progress(0, 0)
 	n, err := f.scanner.Write(p)
 	if f.countLines(); f.quiet != nil {
 		f.quiet.Reset(quietPeriod)

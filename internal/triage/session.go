@@ -23,7 +23,9 @@ type Session struct {
 	KeepFresh bool
 
 	lines, bytes atomic.Int64
-	changed      chan struct{}
+	// clock is the time of the last Progress, which is cheaper than the time of each denial.
+	clock   atomic.Int64
+	changed chan struct{}
 
 	mu        sync.Mutex
 	options   suggest.Options
@@ -77,6 +79,9 @@ func NewSession(options suggest.Options) *Session {
 func (s *Session) Changed() <-chan struct{} { return s.changed }
 
 func (s *Session) signal() {
+	if len(s.changed) > 0 {
+		return // Cheaper than the select, and this runs for every denial.
+	}
 	select {
 	case s.changed <- struct{}{}:
 	default:
@@ -103,7 +108,7 @@ func (s *Session) Denial(d parser.Denial) {
 		}
 	}
 	if tally := s.tallies[id]; tally != nil {
-		tally.Count, tally.LastSeen = tally.Count+1, time.Now()
+		tally.Count, tally.LastSeen = tally.Count+1, time.Unix(s.clock.Load(), 0)
 	}
 	s.signal()
 }
@@ -117,6 +122,7 @@ func (s *Session) Opened(name string, size int64) {
 
 // Progress implements source.Sink.
 func (s *Session) Progress(lines int, bytes int64) {
+	s.clock.Store(time.Now().Unix())
 	s.lines.Add(int64(lines))
 	s.bytes.Add(bytes)
 	s.signal()
