@@ -48,7 +48,7 @@ var (
 
 func readAuthorizer(r *reading) bool {
 	r.literal("User", "user")
-	quoted := oneOf(r.at(r.skipSpace(r.pos)), `"'`)
+	quoted := oneOf(r.at(r.skipSpace(r.pos)), quoteMarks)
 	if !r.value(&r.User, "cannot") || r.User == "" && !quoted {
 		return r.s[r.opening] == 'U' && r.cutOff(PartUser, PartRequest, PartScope)
 	}

@@ -5,6 +5,9 @@ import "strings"
 // maxValue bounds the search for a value's end, so that unfinished messages cost little.
 const maxValue = 2048
 
+// quoteMarks are the server's, and those that other programs put in its place.
+const quoteMarks = "\"'`"
+
 // cursor reads a message's grammar from text. Every read skips leading space,
 // and leaves the position alone when it fails.
 type cursor struct {
@@ -120,7 +123,7 @@ func (c *cursor) ahead(i int, alternatives []string) int {
 func (c *cursor) quoted(value *string) bool {
 	open := c.skipSpace(c.pos)
 	mark := c.at(open)
-	if mark != '"' && mark != '\'' {
+	if !oneOf(mark, quoteMarks) {
 		return false
 	}
 	for i := open + 1; i < open+maxValue && c.at(i) != recordEnd; i++ {

@@ -62,7 +62,7 @@ func gutterAt(b []byte) int {
 	case b[0] == ' ' || b[0] == '\t':
 		return 1
 	case isAlnum(b[0]):
-		return timestampBeforeBorder(b)
+		return timestampInMidRecord(b)
 	}
 	for _, marks := range [][]string{borders, leadingMarks} {
 		for _, mark := range marks {
@@ -74,10 +74,11 @@ func gutterAt(b []byte) int {
 	return 0
 }
 
-// timestampBeforeBorder measures the time that CI systems put before each line of a Terraform box.
-func timestampBeforeBorder(b []byte) int {
+// timestampInMidRecord measures the time that CI systems put before every line, where what follows it reads like the rest of a record.
+func timestampInMidRecord(b []byte) int {
 	if startsWithDate(b) {
-		if n := bytes.IndexByte(b, ' ') + 1; n > 0 && hasPrefix(b[n:], "│") {
+		if n := bytes.IndexByte(b, ' ') + 1; n > 0 && n < len(b) && b[n-2] == 'Z' &&
+			(hasPrefix(b[n:], "│") || (isLower(b[n]) || b[n] == '"') && !startsRecord(b[n:]) && bytes.IndexByte(b[:n], '\t') < 0) {
 			return n
 		}
 	}
@@ -130,7 +131,7 @@ func startsRecord(line []byte) bool {
 	}
 	for _, header := range recordHeaders {
 		if hasShape(line, header) {
-			return timestampBeforeBorder(line) == 0
+			return timestampInMidRecord(line) == 0
 		}
 	}
 	return false

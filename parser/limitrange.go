@@ -36,7 +36,8 @@ var limitDefaultFamily = family{
 	openings: []string{"is invalid:"},
 	read: func(r *reading) bool {
 		p := r.objectBefore(r.opening, "")
-		if p.resource != "pods" || r.literalStart(r.skipSpaceBack(p.start), "Error creating:") < 0 {
+		before := r.skipSpaceBack(p.start)
+		if p.resource != "pods" || r.literalStart(before, "Error creating:") < 0 && r.literalStart(before, "failed error:") < 0 {
 			return false
 		}
 		r.adopt(p)

@@ -12,7 +12,7 @@ var nodeRestrictionFamily = family{
 	read: func(r *reading) bool {
 		r.literal("forbidden:")
 		r.opening = r.skipSpace(r.pos)
-		if r.ahead(r.pos, []string{"node", "is not allowed", "pod does not have", "mirror pod"}) < 0 || !r.reasonFromOpening() {
+		if r.ahead(r.pos, []string{"node", "is not allowed", "can only access node", "pod does not have", "mirror pod"}) < 0 || !r.reasonFromOpening() {
 			return false
 		}
 		if node := restrictedNode().FindStringSubmatch(r.Reason); node != nil {
@@ -20,7 +20,7 @@ var nodeRestrictionFamily = family{
 			return true
 		}
 		return r.Resource == "nodes" && strings.HasPrefix(r.Reason, "is not allowed") ||
-			containsAny(r.Reason, "node requested token", "mirror pod", "can only create mirror pods")
+			containsAny(r.Reason, "node requested token", "mirror pod", "the requesting node")
 	},
 }
 

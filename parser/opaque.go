@@ -1,6 +1,10 @@
 package parser
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/builtin"
+)
 
 // A 403 whose body the client did not decode. The brackets hold the HTTP method, not the verb.
 //
@@ -9,10 +13,10 @@ import "strings"
 var opaqueFamily = family{
 	kind: KindOpaque,
 	clues: []string{
-		"unknown (get", "unknown (post", "unknown (put", "unknown (patch", "unknown (delete", ": unknown ",
+		"unknown (get", "unknown (post", "unknown (put", "unknown (patch", "unknown (delete", ": unknown\n", ": unknown\r", `: unknown"`, `: unknown\`,
 		"the server does not allow access",
 	},
-	openings: []string{"unknown (", "the server does not allow access to the requested resource"},
+	openings: []string{"unknown", "the server does not allow access to the requested resource"},
 	read:     readOpaque,
 }
 
@@ -24,7 +28,7 @@ func readOpaque(r *reading) bool {
 		if !r.bracketedRequest() {
 			r.lack(PartRequest)
 		}
-	} else if !r.bracketedRequest() || !oneOf(r.at(r.skipSpaceBack(r.opening)-1), ":\"=\f") {
+	} else if !oneOf(r.at(r.skipSpaceBack(r.opening)-1), ":\"=\f") || !r.bracketedRequest() && !r.watchedType() {
 		return false
 	}
 	before := strings.ToLower(spaced(r.s[max(0, r.opening-300):r.opening]))
@@ -38,6 +42,24 @@ func readOpaque(r *reading) bool {
 	}
 	return true
 }
+
+// watchedType reads a reflector's "Failed to watch *v1.Pod: unknown", which names only the Go type.
+func (r *reading) watchedType() bool {
+	m := submatch(reflectorType, r.s[max(0, r.opening-shortProse):r.opening], "Failed to watch")
+	if m == nil || r.s[r.pos-1] != 'n' || !oneOf(r.at(r.pos), "\"\n\r\f") {
+		return false
+	}
+	if kinds := builtin.Named(m[1]); len(kinds) > 0 {
+		r.Group, r.Resource = kinds[0].Group, kinds[0].Resource
+		r.Assumptions = append(r.Assumptions, "the Go type "+m[1]+" is the built-in kind")
+	} else {
+		r.lack(PartRequest)
+	}
+	r.Verb = "get"
+	return true
+}
+
+var reflectorType = pattern(`Failed to watch \*\w+\.(\w+): $`)
 
 // bracketedRequest reads "(METHOD RESOURCE[.GROUP] [NAME])".
 func (r *reading) bracketedRequest() bool {

@@ -149,7 +149,7 @@ func (w *window) outlineFields(t *text) fields {
 				path = stack[len(stack)-1].path + "." + path
 			}
 			value := t.trimmedValue(span{start + colon + 1, end})
-			if scalar = ""; value.start == value.end || oneOf(t.s[value.start], "{[") && value.end-value.start <= 2 {
+			if scalar = ""; value.start == value.end || t.s[value.start:value.end] == "null" && t.s[value.start-1] == ' ' || oneOf(t.s[value.start], "{[") && value.end-value.start <= 2 {
 				stack = append(stack, ancestor{row.indent, path})
 			} else if _, seen := f.spans[path]; !seen {
 				f.spans[path], scalar, scalarIndent = value, path, row.indent

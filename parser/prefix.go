@@ -64,11 +64,11 @@ func (t *text) objectBefore(end int, known string) prefix {
 
 func (t *text) openingQuote(closing int) int {
 	mark := t.at(closing)
-	if mark != '"' && mark != '\'' {
+	if !oneOf(mark, quoteMarks) {
 		return -1
 	}
 	for i := closing - 1; i > closing-maxValue && t.at(i) != recordEnd; i-- {
-		if t.s[i] == mark && (mark == '\'' || t.depth[i] == t.depth[closing]) {
+		if t.s[i] == mark && (mark != '"' || t.depth[i] == t.depth[closing]) {
 			return i
 		}
 	}

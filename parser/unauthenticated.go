@@ -32,5 +32,5 @@ func readUnauthenticated(r *reading) bool {
 	isStatus := strings.Contains(around, "failure") && strings.Contains(around, "status") && containsAny(around, "apiversion", "reason")
 	return isStatus || containsAny(around,
 		"reflector", "leaderelection", "resource lock", "failed to list *", "kubernetesclientexception", "kubernetes.client",
-		"kubernetes cluster unreachable", "api server", "apiserver", "api group", "server groups", "server version", "error from server", "client-go", "kubelet")
+		"kubernetes cluster unreachable", "api server", "apiserver", "api group", "server groups", "server version", "error from server", "client-go", "kubelet", "with kubernetes_", "audit-id")
 }

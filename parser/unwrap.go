@@ -125,7 +125,8 @@ func (u *unwrapper) quote(depth int) {
 	n := len(u.out)
 	if !u.inUser || depth <= u.quoteDepth {
 		// A break before a quote stands for a space unless the quote closes a value.
-		u.inUser = n > 0 && (u.out[n-1] == ' ' || isBreak(u.out[n-1]) && !u.inUser) && bytes.HasSuffix(bytes.TrimRight(u.out, " \n\r"), []byte("r"))
+		before := bytes.TrimRight(u.out, " \n\r")
+		u.inUser = len(before) < n && hasSuffix(before, "r") && (u.out[n-1] == ' ' || !u.inUser) || hasSuffix(before, `"username":`)
 		u.quoteDepth = depth
 	}
 	u.depth[n] = uint16(depth)

@@ -2,7 +2,6 @@ package suggest
 
 import (
 	"strings"
-	"unicode"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -70,17 +69,4 @@ func (id identity) inControlPlane() bool {
 	_, isController := builtin.ControllerFor(id.user)
 	return isController || id.user == "system:apiserver" ||
 		strings.HasPrefix(id.user, "system:kube-") || strings.HasPrefix(id.user, "system:k3s-") || strings.HasPrefix(id.user, "system:rke2-")
-}
-
-// isPlaceholder recognises a value that CI or a person masked, shortened or garbled.
-func isPlaceholder(value string) bool {
-	lower := strings.ToLower(value)
-	for _, mark := range []string{"***", "...", "…", "${", "{{", "redacted", "[masked]"} {
-		if strings.Contains(lower, mark) {
-			return true
-		}
-	}
-	inner, bracketed := strings.CutPrefix(lower, "<")
-	return bracketed && strings.IndexByte(inner, '>') == len(inner)-1 || len(lower) > 3 && strings.Trim(lower, "x") == "" ||
-		strings.ContainsFunc(value, unicode.IsControl)
 }

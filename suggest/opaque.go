@@ -8,7 +8,7 @@ import (
 func readOpaque(p *planner, x *problem) {
 	p.assumeSubject(x)
 	r := Request{User: x.User, Verb: x.Verb, Group: x.Group, Resource: x.Resource, Subresource: x.Subresource}
-	if x.Lacks(parser.PartRequest) || r.Resource == "" || isPlaceholder(r.groupResource()) {
+	if x.Lacks(parser.PartRequest) || r.Resource == "" || isGarbled(r.Group, r.Resource, r.Subresource) {
 		x.need(needWholeMessage)
 	}
 	// A reflector watches what it has just listed, so a cluster-wide list shows the watch's scope.

@@ -134,7 +134,7 @@ func readAuthorizerDenial(_ *planner, x *problem) {
 			x.Namespace = x.facts.Namespace
 		}
 	}
-	if x.Lacks(parser.PartRequest) || isPlaceholder(x.Verb) || isPlaceholder(x.Group) || isPlaceholder(x.Resource) || isPlaceholder(x.Subresource) || isPlaceholder(x.Path) {
+	if x.Lacks(parser.PartRequest) || isGarbled(x.Verb, x.Group, x.Resource, x.Subresource) || isPlaceholder(x.Path) {
 		x.need(needWholeMessage)
 	}
 	r := Request{Verb: x.Verb, Group: x.Group, Resource: x.Resource, Subresource: x.Subresource, Namespace: x.Namespace, Path: x.Path}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,18 +89,24 @@ func parseManifests(into *suggest.Evidence, text []byte, at suggest.Source) erro
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")), []byte("\ufeff"), nil)
 	// Bytes that are not UTF-8 come from a comment or annotation saved in a legacy encoding.
 	text = bytes.ToValidUTF8(bytes.TrimRight(text, "\x00\x1a"), []byte(" "))
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) { // It was copied from Markdown.
+		text = regexp.MustCompile("(?m)^```\\w*").ReplaceAll(text, nil)
+	}
 	values := splitJSON(text)
 	if values == nil {
 		return parseYAML(into, text, at)
 	}
 	for _, value := range values {
-		if err := parseYAML(into, bytes.ReplaceAll(value, []byte("\t"), []byte(" ")), at); err != nil {
+		if err := parseYAML(into, []byte(jsonAsYAML.Replace(string(value))), at); err != nil {
 			return err
 		}
 		at.Line += bytes.Count(value, []byte("\n"))
 	}
 	return nil
 }
+
+// jsonAsYAML takes out what the YAML parser refuses in JSON: tabs, and the surrogate halves of an emoji in an annotation.
+var jsonAsYAML = strings.NewReplacer("\t", " ", `\\`, `\\`, `\ud`, `\ue`, `\uD`, `\uE`)
 
 // splitJSON returns nil unless all of text is JSON.
 func splitJSON(text []byte) (values [][]byte) {
