@@ -137,6 +137,9 @@ func (d *Denial) appendKey(key []byte) []byte {
 	for _, part := range d.Missing {
 		key = appendFields(key, string(part))
 	}
+	if d.User == "" {
+		key = appendFields(key, d.Reporter) // The reporter is then the only clue to who was denied.
+	}
 	if d.Kind == KindRBAC {
 		return key
 	}

@@ -15,9 +15,8 @@ var kubeletFamily = family{
 
 func readKubelet(r *reading) bool {
 	r.literal("Forbidden (user=")
-	if !(r.word(&r.User, ", verb=") && r.literal(", verb=") || r.upTo(&r.User, ", verb=")) ||
-		!r.word(&r.Verb, ",") || !r.literal(",") || !r.literal("resource=") ||
-		!r.word(&r.Resource, ",") || !r.literal(",") {
+	if !r.value(&r.User, ", verb=") && !r.upTo(&r.User, ", verb=") ||
+		!r.value(&r.Verb, ",") || !r.literal("resource=") || !r.value(&r.Resource, ",") {
 		return false
 	}
 	switch {

@@ -69,7 +69,8 @@ func (s *Scanner) gatherDocument(at line) (found, ended bool) {
 func (s *Scanner) messageField(l line) (line, bool) {
 	const maxFolds = 12
 	start := rowOf(l.content)
-	for row, folds, ok := start, 0, true; folds < maxFolds; folds++ {
+	var ok bool
+	for row, folds := start, 0; folds < maxFolds; folds++ {
 		if row.keyIs("message", "note", "reason", "authorization.k8s.io/decision") && (folds == 0 || row.indent < start.indent) {
 			return l, true
 		}
@@ -87,7 +88,8 @@ func (s *Scanner) messageField(l line) (line, bool) {
 // blockTop climbs to the first line of the mapping whose keys are at level, and finds a key of the mapping around it.
 func (s *Scanner) blockTop(l line, level int) (top, parent line, hasParent bool) {
 	top, inside := l, true
-	for ok := true; ; {
+	var ok bool
+	for {
 		row := rowOf(l.content)
 		switch {
 		case row.indent < level && row.key != nil:
@@ -105,8 +107,8 @@ func (s *Scanner) blockTop(l line, level int) (top, parent line, hasParent bool)
 
 // gatherBlock adds the mapping's lines to the window, and reports whether it is a record that says more about a denial.
 func (s *Scanner) gatherBlock(top, candidate line, level int) (isRecord, ended bool) {
-	hasKind, hasSpec := false, false
-	for l, ok := top, true; l.start-candidate.end < history; {
+	var hasKind, hasSpec, ok bool
+	for l := top; l.start-candidate.end < history; {
 		row := rowOf(l.content)
 		blank := len(bytes.TrimSpace(l.content)) == 0
 		next := row.indent == level && (row.item || level == 0 && (row.key == nil || row.keyIs("apiVersion") && l.start > candidate.start))

@@ -142,9 +142,9 @@ func (d *Denial) takeNested(inner *Denial) {
 // settle draws conclusions from the object that the record is about.
 func (d *Denial) settle() {
 	about := d.About
-	switch {
-	case d.Kind == KindUnauthenticated:
-	case d.Kind == KindOwnerScope:
+	switch d.Kind {
+	case KindUnauthenticated:
+	case KindOwnerScope:
 		// The garbage collector's event is about the child. A controller's log line is about the owner.
 		if d.Owner.UID != "" && d.Resource == "" {
 			d.Group, d.Name = about.Group, about.Name

@@ -75,9 +75,10 @@ func (u *unwrapper) special(raw []byte) int {
 		switch escaped, n := decodeEscape(rest); {
 		case n > 0 && (!literal || escaped == '"'):
 			r, size = escaped, n
-			if r == '\n' {
+			switch r {
+			case '\n':
 				r, u.sawEscapedBreak = escapedBreak, true
-			} else if r == '\r' || r == '\f' {
+			case '\r', '\f':
 				return run + size
 			}
 		case r == '“' || r == '”' || r == '\'' || r == '/' && !literal:

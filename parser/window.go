@@ -110,7 +110,8 @@ func (s *Scanner) gatherLines(first line, reach int, acrossRecords bool, p patie
 	const reachBack = 8
 	var earlier [reachBack]line
 	n := 0
-	for l, ok := first, true; n < reachBack && l.number > s.consumed && !startsRecord(l.content); n++ {
+	var ok bool
+	for l := first; n < reachBack && l.number > s.consumed && !startsRecord(l.content); n++ {
 		if l, ok = s.lineBefore(l); !ok || len(l.content) > maxValue {
 			break
 		}
@@ -121,7 +122,7 @@ func (s *Scanner) gatherLines(first line, reach int, acrossRecords bool, p patie
 		s.window.add(earlier[n], lineBreak)
 	}
 	s.window.add(first, lineBreak)
-	for l, ok := first, true; reach > 0 && l.end-first.end < 4*history; reach-- {
+	for l := first; reach > 0 && l.end-first.end < 4*history; reach-- {
 		if l, ok = s.lineAfter(l, p); !ok {
 			return true
 		}

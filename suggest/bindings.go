@@ -91,19 +91,15 @@ func needsClusterBinding(p *planner, x *problem) []proposal {
 
 func wrongBindingNamespace(p *planner, x *problem) []proposal {
 	r := x.denied[0]
-	if r.Namespace == "" {
+	bindings := p.all.roleBindingsAllowing(r)
+	if r.Namespace == "" || len(bindings) == 0 || p.all.allowing(r) != nil {
 		return nil
 	}
-	for _, h := range p.all.roleBindingsAllowing(r) {
-		if h.namespace == r.Namespace {
-			return nil
-		}
-		c := proposal{cause: CauseWrongBindingNamespace, summary: fmt.Sprintf("%s allows this only in %s, and the request is in %s.", h, h.namespace, r.Namespace)}
-		edit := fmt.Sprintf("It has metadata.namespace: %s; for this request it should be %s.", h.namespace, r.Namespace)
-		if h.role.Kind == KindRole {
-			edit += " So should its Role."
-		}
-		return p.withCorrection(x, c, edit, h.allRules(r.Namespace), "the same in namespace "+h.namespace)
+	h := bindings[0]
+	c := proposal{cause: CauseWrongBindingNamespace, summary: fmt.Sprintf("%s allows this only in %s, and the request is in %s.", h, h.namespace, r.Namespace)}
+	edit := fmt.Sprintf("It has metadata.namespace: %s; for this request it should be %s.", h.namespace, r.Namespace)
+	if h.role.Kind == KindRole {
+		edit += " So should its Role."
 	}
-	return nil
+	return p.withCorrection(x, c, edit, h.allRules(r.Namespace), "the same in namespace "+h.namespace)
 }

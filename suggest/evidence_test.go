@@ -43,6 +43,7 @@ func TestEvidence(t *testing.T) {
 	for _, s := range []scenario{
 		{name: "what is held is not inferred", log: informer + denied(op, "watch pods", "shop"), options: given(holding(manifests, "shop", "list", "pods")), want: "missing-rule role low: watch pods@shop"},
 		{name: "a default role is aggregated", log: denied(op, "list deployments.apps", "shop"), options: boundToView, want: "already-allowed none low"},
+		{name: "a default role is not to be edited", log: denied(op, "get pods/proxy p", "shop"), options: boundToView, want: "missing-subresource role high: get pods/proxy@shop", never: "in place"},
 		{name: "siblings follow the namespaces", log: denied(op, "list pods", "") + "\n" + denied(op, "list services", ""), options: given(podsInShop),
 			want: "cluster-wide-watch watch-namespace low\nmissing-rule watch-namespace low: list services@shop"},
 		{name: "it is meant to be cluster-wide", log: denied(op, "list pods", ""), options: given(podsInShop, holding(manifests, "", "list", "services")), want: "missing-rule cluster-role low: list pods"},

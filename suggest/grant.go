@@ -105,7 +105,7 @@ func (p *planner) otherPinning(x *problem, base proposal, pinned bool) (proposal
 		return proposal{}, false
 	case !pinned:
 		base = asAlternative(base, VariantPinned, "Or pin "+first.with(first.Verb, "").String()+" to the names seen so far. That is smaller, but fails again on the next new name.")
-	case first.Resource == "secrets" || among(first.Subresource, "exec", "attach") || first.Verb == "impersonate":
+	case first.dangerousUnpinned():
 		base = asAlternative(base, VariantUnpinned, "Or allow "+first.with(first.Verb, "").String()+" on every name, if the names change.")
 	default:
 		return proposal{}, false
@@ -119,8 +119,8 @@ func (p *planner) unservedKind(r Request) []string {
 	if len(named) == 0 || p.scopeOf(r) != builtin.UnknownScope || !builtInGroup(r.Group) {
 		return nil
 	}
-	real := Request{Group: named[0].Group, Resource: named[0].Resource}
-	return []string{fmt.Sprintf("Kubernetes has no %s, so once allowed this request gets a 404; the client probably means %s", r.groupResource(), real.groupResource())}
+	meant := Request{Group: named[0].Group, Resource: named[0].Resource}
+	return []string{fmt.Sprintf("Kubernetes has no %s, so once allowed this request gets a 404; the client probably means %s", r.groupResource(), meant.groupResource())}
 }
 
 // builtInGroup reports whether no CRD can add a kind to this group.

@@ -36,7 +36,8 @@ type readyRole struct {
 
 // readyRoleFor recognises the denials of a server that delegates authentication and authorization.
 func (p *planner) readyRoleFor(x *problem) *readyRole {
-	r, name := x.denied[0], ""
+	var name string
+	r := x.denied[0]
 	switch {
 	case p.Exact || x.Kind != parser.KindRBAC || r.Subresource != "":
 		return nil

@@ -49,6 +49,10 @@ func nearMiss(p *planner, x *problem) []proposal {
 		removes = describeRules(best.applied(rule, gone))
 	}
 	c := proposal{cause: best.cause, summary: fmt.Sprintf("Rule %d of %s nearly allows %s, but %s.", at+1, in.roleName(), r.with(r.Verb, ""), best.problem)}
+	if in.role.isManaged() {
+		c.steps = []string{"Kubernetes maintains that role, so leave it as it is."}
+		return p.grant(x, c)
+	}
 	edit := fmt.Sprintf("It has %s: %s; it should be %s: %s.", best.field, flowList(best.was), best.field, flowList(best.want))
 	return p.withCorrection(x, c, edit, adds+", for everyone bound to that role", removes)
 }

@@ -10,7 +10,7 @@ import (
 // ownRole finds a role in the manifests that reaches this subject alone, in this scope alone.
 func (p *planner) ownRole(id identity, namespace string) Source {
 	for _, h := range p.manifests.reaching(Request{User: id.user, Namespace: namespace}) {
-		if h.role != nil && h.role.Origin == OriginManifests && h.role.Aggregation == nil && h.namespace == namespace &&
+		if h.role != nil && h.role.Origin == OriginManifests && !h.role.isManaged() && h.namespace == namespace &&
 			!p.isShared(h, id) {
 			return h.role.Source
 		}
@@ -21,7 +21,7 @@ func (p *planner) ownRole(id identity, namespace string) Source {
 func (p *planner) isShared(own holding, id identity) bool {
 	role := own.role
 	for label := range role.Labels {
-		if strings.Contains(label, "aggregate-to") || label == "kubernetes.io/bootstrapping" {
+		if strings.Contains(label, "aggregate-to") {
 			return true
 		}
 	}

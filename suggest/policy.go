@@ -155,6 +155,11 @@ func (p *policy) aggregate(role *Role, visited map[*Role]bool) []rbacv1.PolicyRu
 	return rules
 }
 
+// isManaged reports whether the API server or the aggregation controller writes the role.
+func (r *Role) isManaged() bool {
+	return r.Origin == originDefault || r.Aggregation != nil || r.Labels["kubernetes.io/bootstrapping"] != ""
+}
+
 func (r *Role) selects(part *Role) bool {
 	return r.Aggregation != nil && slices.ContainsFunc(r.Aggregation.ClusterRoleSelectors, func(s metav1.LabelSelector) bool {
 		selector, err := metav1.LabelSelectorAsSelector(&s)

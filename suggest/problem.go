@@ -139,7 +139,11 @@ func readAuthorizerDenial(_ *planner, x *problem) {
 	}
 	r := Request{Verb: x.Verb, Group: x.Group, Resource: x.Resource, Subresource: x.Subresource, Namespace: x.Namespace, Path: x.Path}
 	if x.Lacks(parser.PartName) && !r.isListOrWatch() && (x.Verb != "create" || x.Subresource != "") {
-		x.assume("it needs every such object: the part of the message that names one is missing")
+		if r.dangerousUnpinned() {
+			x.need(needWholeMessage)
+		} else {
+			x.assume("it needs every such object: the part of the message that names one is missing")
+		}
 	}
 	x.deny(r)
 }

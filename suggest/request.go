@@ -70,6 +70,11 @@ func (r Request) isListOrWatch() bool {
 	return r.Path == "" && r.Subresource == "" && (r.Verb == "list" || r.Verb == "watch")
 }
 
+// dangerousUnpinned reports whether a grant on every name is far worse than one on a single name.
+func (r Request) dangerousUnpinned() bool {
+	return r.Resource == "secrets" || among(r.Subresource, "exec", "attach", "token") || strings.HasPrefix(r.Verb, "impersonate")
+}
+
 func where(namespace string) string {
 	if namespace == "" {
 		return "cluster-wide"

@@ -94,10 +94,7 @@ func (m *model) askFact(question, current string, set func(*suggest.Facts, strin
 }
 
 func (m *model) askCritical(r *row, choice suggest.Choice) {
-	allow := func(allowed bool) tea.Cmd {
-		m.Session.Choose(func(c *suggest.Choice) { c.AllowCritical = allowed }, r.ID)
-		return nil
-	}
+	allow := func(allowed bool) { m.Session.Choose(func(c *suggest.Choice) { c.AllowCritical = allowed }, r.ID) }
 	switch {
 	case choice.AllowCritical:
 		allow(false)
@@ -110,6 +107,9 @@ func (m *model) askCritical(r *row, choice suggest.Choice) {
 				body = slices.Concat(body, cautionLines(fix), yamlLines(fix.Withheld))
 			}
 		}
-		m.confirm("Critical grant", body, "Allow "+r.subject+" to "+r.request+"?", func() tea.Cmd { return allow(true) })
+		m.confirm("Critical grant", body, "Allow "+r.subject+" to "+r.request+"?", func() tea.Cmd {
+			allow(true)
+			return nil
+		})
 	}
 }

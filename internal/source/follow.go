@@ -67,7 +67,10 @@ func follow(ctx context.Context, sink Sink, paths []string, watcher *fsnotify.Wa
 			}
 			return
 		case <-events:
-		case <-overflows:
+		case err := <-overflows:
+			if !errors.Is(err, fsnotify.ErrEventOverflow) {
+				f.fallBackToPolling(err)
+			}
 		case <-time.After(wait):
 		}
 		for settled := time.After(settleTime); settled != nil; {

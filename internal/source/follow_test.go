@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // following runs a scenario with notifications and with polling, on a file and on its folder, then checks the final counts.
@@ -85,6 +86,14 @@ func TestCopyAndTruncate(t *testing.T) {
 		must(t, os.WriteFile(file, []byte(strings.Repeat(denial("longer-than-before"), 3)), 0o600))
 		r.await(t, "longer-than-before", 3)
 	})
+}
+
+func TestRotatedNames(t *testing.T) {
+	for name, want := range map[string]string{"app.log.1": "app.log", "app.log-2026-03-12.gz": "app.log", "worker-20260312": "worker", "worker-1": "", "app.log2": ""} {
+		if got := currentOf(name, sets.New("app.log", "worker")); got != want {
+			t.Errorf("%s is a generation of %q, want %q", name, got, want)
+		}
+	}
 }
 
 func TestHalfWrittenLine(t *testing.T) {

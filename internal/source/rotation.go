@@ -6,8 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // candidate is a name that may need following.
@@ -39,8 +40,13 @@ func (f *follower) list() (names []candidate, missing bool) {
 			}
 		})
 		if isFolder {
+			// Between a rename and the next write, the current name is known only from the open file.
+			current := sets.New(found...)
+			for _, file := range f.open {
+				current.Insert(file.name)
+			}
 			for _, name := range found {
-				names = append(names, candidate{name, currentOf(name, found), true})
+				names = append(names, candidate{name, currentOf(name, current), true})
 			}
 			continue
 		}
@@ -69,13 +75,19 @@ func rotationsOf(path, followedAs string) (names []candidate) {
 // isRotationOf recognises app.log.1, app.log-20260101 and their compressed forms.
 func isRotationOf(name, current string) bool {
 	suffix, ok := strings.CutPrefix(name, current)
-	return ok && (suffix == ".gz" || len(suffix) > 1 && strings.Contains(".-_", suffix[:1]) && suffix[1] >= '0' && suffix[1] <= '9')
+	if !ok || len(suffix) < 2 {
+		return false
+	}
+	digits := len(suffix[1:]) - len(strings.TrimLeft(suffix[1:], "0123456789"))
+	// worker-1 is not a generation of worker, though messages-20260101 is one of messages.
+	dated := strings.Contains("-_", suffix[:1]) && (digits >= len("20260101") || digits > 0 && filepath.Ext(current) != "")
+	return suffix == ".gz" || suffix[0] == '.' && digits > 0 || dated
 }
 
 // currentOf returns the one of names that name is a rotation of, or "".
-func currentOf(name string, names []string) string {
-	for cut := len(filepath.Dir(name)); cut < len(name); cut++ {
-		if isRotationOf(name, name[:cut]) && slices.Contains(names, name[:cut]) {
+func currentOf(name string, names sets.Set[string]) string {
+	for cut := len(name) - len(filepath.Base(name)) + 1; cut < len(name); cut++ {
+		if isRotationOf(name, name[:cut]) && names.Has(name[:cut]) {
 			return name[:cut]
 		}
 	}
