@@ -80,7 +80,7 @@ func (m *model) detail(r *row) []line {
 }
 
 func fixLines(fix *suggest.Fix) []line {
-	all := append([]line{{proseLine, fix.Summary}}, cautionLines(fix)...)
+	all := append([]line{{proseLine, report.Summary(fix)}}, cautionLines(fix)...)
 	for _, need := range fix.Needs {
 		all = append(all, line{warningLine, keyForNeed[need]})
 	}
@@ -100,6 +100,9 @@ func fixLines(fix *suggest.Fix) []line {
 	objects := yamlLines(slices.Concat(fix.Objects, fix.Withheld))
 	if fix.Remedy == suggest.RemedyWatchNamespace {
 		return slices.Concat(all, steps, objects)
+	}
+	if len(objects) > 0 && len(steps) > 0 {
+		objects = append(objects, line{})
 	}
 	return slices.Concat(all, objects, steps)
 }

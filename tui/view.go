@@ -26,7 +26,7 @@ func (m *model) layout() layout {
 	switch {
 	case len(m.rows) == 0 || m.pane == paneHelp || m.dialog != nil && m.dialog.body != nil:
 		return layout{paneWidth: m.width, paneHeight: body}
-	case m.width >= wide:
+	case m.width >= wide && m.pane != paneYAML: // The YAML's comments are too wide for half a screen.
 		list := m.width * 58 / 100
 		return layout{true, list, body, m.width - list - 3, body}
 	}

@@ -51,9 +51,18 @@ func Headline(f *parser.Finding) string {
 	return line
 }
 
+// Summary gives a fix's summary without the "Or" that an alternative's starts with, so that it can stand alone.
+func Summary(fix *suggest.Fix) string {
+	rest := strings.TrimPrefix(strings.TrimPrefix(fix.Summary, "Or, "), "Or ")
+	if rest == fix.Summary {
+		return rest
+	}
+	return strings.ToUpper(rest[:1]) + rest[1:]
+}
+
 // Explain gives a fix's summary and what goes with it, one safe line for each sentence.
 func Explain(fix *suggest.Fix) []string {
-	lines := []string{fix.Summary}
+	lines := []string{Summary(fix)}
 	for _, step := range fix.Steps {
 		lines = append(lines, "- "+step)
 	}
@@ -172,7 +181,7 @@ func (s section) comment(out *strings.Builder, mark string) {
 		if other.Rank < s.fix.Rank {
 			continue
 		}
-		words := []string{"Alternative:", strings.TrimPrefix(strings.TrimPrefix(other.Summary, "Or, "), "Or ")}
+		words := []string{"Alternative:", Summary(other)}
 		if other.Risk == suggest.RiskCritical {
 			words[0] = "Alternative (critical):"
 		}

@@ -13,7 +13,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 )
 
-const cellWidth, cellHeight, margin = 8.4, 18, 12
+const cellWidth, cellHeight, margin = 8.43, 18, 12
 
 func main() {
 	captured, err := io.ReadAll(os.Stdin)
