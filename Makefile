@@ -19,6 +19,7 @@ test:
 
 race:
 	go test -race ./internal/source ./internal/cli ./tui
+	go test -race ./parser -run 'Dense|Repeated'
 
 e2e: $(CONTROLLER_GEN)
 	$(WITH_CLUSTER) CONTROLLER_GEN=$(CONTROLLER_GEN) go test -tags e2e -count=1 -timeout 30m -v ./e2e $(E2E_FLAGS)

@@ -116,12 +116,39 @@ func TestPodsOnce(t *testing.T) {
 	requireCounts(t, planFor(t, "", "pods", "deploy/op", "--kubeconfig", other.kubeconfig), map[string]int{"crashed": 2, "forged": 1, "": 1, "ours": 1})
 }
 
+func TestACronJobsPodsAreFoundThroughTheirJob(t *testing.T) {
+	a, k := newAccount(t, "cron", "op"), newKubelet(t)
+	const template = `template: {spec: {restartPolicy: Never, containers: [{name: main, image: x}]}}`
+	apply(t, `---
+{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly, namespace: cron}, spec: {schedule: "@daily", jobTemplate: {spec: {`+template+`}}}}
+---
+{apiVersion: batch/v1, kind: Job, metadata: {name: run, namespace: cron, ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: nightly, uid: u}]}, spec: {`+template+`}}`)
+	for _, name := range []string{"owned", "stray"} {
+		k.addPod(t, a, name, false)
+		k.write(name+"/main", a.denial(name), 1)
+	}
+	must(t, errorOf(cluster.Admin.CoreV1().Pods("cron").Patch(t.Context(), "owned", types.MergePatchType,
+		[]byte(`{"metadata": {"ownerReferences": [{"apiVersion": "batch/v1", "kind": "Job", "name": "run", "uid": "u"}]}}`), metav1.PatchOptions{})))
+	requireCounts(t, planFor(t, "", "pods", "cronjob/nightly", "-n", "cron"), map[string]int{"owned": 1})
+	requireCounts(t, planFor(t, "", "pods", "-n", "cron", "-c", "other"), map[string]int{})
+}
+
 func TestPastTheCapStreamsTakeTurns(t *testing.T) {
 	a, k, want := newAccount(t, "queue", "op"), newKubelet(t), map[string]int{}
 	for _, name := range []string{"a", "b", "c"} {
 		k.addPod(t, a, name, false)
 		k.write(name+"/main", a.denial(name), 2)
 		want[name] = 2
+	}
+	// Read once, the pods come in order of name, however their streams race.
+	for _, streams := range []string{"1", "2", "250"} {
+		var order string
+		for _, f := range planFor(t, "", "pods", "-n", "queue", "--since", "1h", "--max-streams", streams).Findings {
+			order += f.Name
+		}
+		if order != "abc" {
+			t.Errorf("with %s streams the order is %q", streams, order)
+		}
 	}
 	p := start(t, nil, binary, "pods", "-n", "queue", "-f", "--max-streams", "1", "-o", "json")
 	awaitText(t, &p.stderr, "take turns", `"a"`, `"b"`, `"c"`)

@@ -102,7 +102,7 @@ func TestTUIOnAPipe(t *testing.T) {
 	term.press("/", "/")
 	term.press("proxy", "1 of 2 findings")
 	term.press("Enter")
-	term.press("!", "Critical grant", "every pod on a node")
+	term.press("!", "Critical grant", "run commands in every pod")
 	term.press("y", "critical grant")
 	term.press("q", "exit 0", "restored")
 	if got, want := term.file("out.yaml"), triage(t, log, "--watch-namespace", "shop", "--allow-critical").stdout; got != want {

@@ -56,6 +56,8 @@ type podReader struct {
 
 	mu    sync.Mutex
 	tails map[types.UID]map[string]*tail
+	// finished has a channel for each tail so far, closed once it and all before it are done.
+	finished []chan struct{}
 	// related are the wanted pods and their owners, whose events are wanted too.
 	related map[Target]bool
 }
@@ -149,8 +151,29 @@ func (r *podReader) sawPod(ctx context.Context, pod *corev1.Pod) {
 		}
 		t := newTail(r, pod, name)
 		r.tails[pod.UID][name] = t
-		r.running.Go(func() { t.run(ctx) })
+		r.launch(ctx, t)
 	}
+}
+
+// launch starts a tail. Without Follow, tails are parsed strictly in turn, so that
+// each run gives the same result, and a few open their streams ahead to hide the latency.
+func (r *podReader) launch(ctx context.Context, t *tail) {
+	if r.Follow {
+		r.running.Go(func() { t.run(ctx) })
+		return
+	}
+	ahead, earlier, done := min(8, r.MaxStreams), r.finished, make(chan struct{})
+	if r.finished = append(r.finished, done); len(earlier) > 0 {
+		t.awaitTurn = func() { <-earlier[len(earlier)-1] }
+	}
+	r.running.Go(func() {
+		defer close(done)
+		if len(earlier) >= ahead {
+			<-earlier[len(earlier)-ahead]
+		}
+		t.run(ctx)
+		t.awaitTurn()
+	})
 }
 
 func containerNames(pod *corev1.Pod) []string {

@@ -35,6 +35,8 @@ type tail struct {
 	status                    atomic.Pointer[corev1.ContainerStatus]
 	changed, deleted          chan struct{}
 
+	awaitTurn func()
+
 	bookmark bookmark
 	// start is where the first read began, and connected says that it did.
 	start     *metav1.Time
@@ -44,7 +46,7 @@ type tail struct {
 }
 
 func newTail(r *podReader, pod *corev1.Pod, container string) *tail {
-	t := &tail{podReader: r, namespace: pod.Namespace, pod: pod.Name, container: container, changed: make(chan struct{}, 1), deleted: make(chan struct{})}
+	t := &tail{podReader: r, namespace: pod.Namespace, pod: pod.Name, container: container, changed: make(chan struct{}, 1), deleted: make(chan struct{}), awaitTurn: func() {}}
 	name, account := pod.Namespace+"/"+pod.Name+"/"+container, accountOf(pod.Namespace, &pod.Spec)
 	r.sink.Opened(name, 0)
 	t.feed = newFeed(r.sink, name, feedOptions{live: r.Follow, stamp: func(d *parser.Denial) { d.Reporter = account }})
@@ -192,6 +194,7 @@ func (t *tail) open(ctx context.Context, previous bool) (io.ReadCloser, error) {
 
 // copy feeds a stream's new lines to the parser. whole says that its end is the log's end, and tailed that its start is not the log's.
 func (t *tail) copy(stream io.Reader, whole, tailed bool) error {
+	t.awaitTurn()
 	t.connected = true
 	t.bookmark.resume()
 	if opened := time.Now(); tailed {
@@ -213,6 +216,9 @@ func (t *tail) copy(stream io.Reader, whole, tailed bool) error {
 			}
 			line = nil
 		}
+		if len(line) > maxLogLine {
+			t.sink.Warn(fmt.Errorf("%s: a line is longer than the limit of %d MiB, and its middle was dropped", t.feed.name, maxLogLine>>20))
+		}
 		if len(line) > 0 {
 			stamp, text, _ := bytes.Cut(line, []byte(" "))
 			if parsed, err := time.Parse(time.RFC3339Nano, string(stamp)); err == nil {
@@ -233,7 +239,7 @@ func (t *tail) copy(stream io.Reader, whole, tailed bool) error {
 	}
 }
 
-// readLine returns a line with its newline. It drops what a line has beyond maxLogLine.
+// readLine returns a line with its newline. Of a line longer than maxLogLine, it keeps that much and the end.
 func readLine(reader *bufio.Reader) ([]byte, error) {
 	var long []byte
 	for {
