@@ -13,7 +13,7 @@ type memo struct {
 	recording []Denial
 }
 
-const maxMemoLines = 4096
+const maxMemoLines = 8192
 
 // lookUp returns a window's denials if it has been read before. If not, it notes whether store may keep them.
 func (m *memo) lookUp(w *window) ([]Denial, bool) {

@@ -101,7 +101,7 @@ func (s *Scanner) Lines() int {
 var newline = []byte{'\n'}
 
 func (s *Scanner) discardHistory() {
-	if drop := s.next - history - 1; drop > history {
+	if drop := s.next - history - 1; drop > history/4 {
 		s.buf = s.buf[:copy(s.buf, s.buf[drop:])]
 		s.next, s.whole = s.next-drop, s.whole-drop
 	}

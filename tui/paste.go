@@ -16,7 +16,7 @@ import (
 // A terminal without bracketed paste sends a paste as keys, so a letter waits
 // briefly to see whether others follow faster than anyone types.
 const (
-	typingGap = 12 * time.Millisecond
+	typingGap = 10 * time.Millisecond
 	// pasteGap is longer, since a paste over a slow link arrives in pieces.
 	pasteGap = 200 * time.Millisecond
 )

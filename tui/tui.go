@@ -17,6 +17,9 @@ import (
 	"github.com/rbactriage/rbactriage/internal/triage"
 )
 
+// framesPerSecond bounds how long a key waits to be drawn. The renderer sleeps while nothing changes.
+const framesPerSecond = 120
+
 // ErrInterrupted means that the user left with Ctrl-C and wants nothing printed.
 var ErrInterrupted = errors.New("interrupted")
 
@@ -41,7 +44,7 @@ func Run(ctx context.Context, config Config) error {
 
 func run(ctx context.Context, config Config, options ...tea.ProgramOption) error {
 	ctx, cancel := context.WithCancel(ctx)
-	program := tea.NewProgram(newModel(ctx, config), options...)
+	program := tea.NewProgram(newModel(ctx, config), append(options, tea.WithFPS(framesPerSecond))...)
 	var publishing sync.WaitGroup
 	defer publishing.Wait()
 	defer cancel()

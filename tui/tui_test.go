@@ -110,9 +110,16 @@ func BenchmarkKeyPressUnderAFlood(b *testing.B) {
 	defer cancel()
 	source.Text(session, "flood", log.String())
 	ready := screen.expect("5000")
+	flood, writer := io.Pipe()
+	defer flood.Close()
+	running.Go(func() { source.Stream(ctx, session, "flood", flood) })
 	running.Go(func() {
-		for ticks := time.Tick(time.Second * findings / linesPerSecond); ctx.Err() == nil; <-ticks {
-			source.Text(session, "flood", log.String())
+		batch := []byte(log.String())
+		for due := time.Now(); ; due = due.Add(time.Second * findings / linesPerSecond) {
+			time.Sleep(time.Until(due))
+			if _, err := writer.Write(batch); err != nil {
+				return
+			}
 		}
 	})
 	running.Go(func() {

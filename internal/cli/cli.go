@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -41,9 +40,6 @@ type Streams struct {
 // Run runs the program with os.Args-style arguments, and returns its exit code.
 func Run(args []string, streams Streams) int {
 	klog.SetLogger(logr.Discard()) // client-go's logging would garble the TUI, and its errors are reported anyway.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // The heap is small, and collecting it often costs more than the memory saved.
-	}
 	a := newApp(streams)
 	root := a.rootCommand()
 	program, args := filepath.Base(args[0]), args[1:]

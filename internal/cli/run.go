@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
@@ -27,6 +28,9 @@ type input struct {
 }
 
 func (a *app) run(ctx context.Context, in input) error {
+	if !in.endless && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // One reader's heap is small, and collecting it often costs more than the memory saved.
+	}
 	var early []triage.Notice
 	for _, path := range a.rbac {
 		cluster.ReadManifests(&a.options.Evidence, path, a.In,
