@@ -3,7 +3,6 @@ package suggest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -77,12 +76,11 @@ func (p *planner) mistakeIn(r Request) []string {
 			return []string{fmt.Sprintf("%q is not a verb. Write %q, or remove it.", r.Verb, verb)}
 		}
 	}
-	named := builtin.Named(r.Resource)
-	closedGroup := builtInGroup(r.Group) && r.Group != "*" || slices.Contains([]string{rbacv1.GroupName, "networking.k8s.io", "storage.k8s.io", "coordination.k8s.io"}, r.Group)
-	if len(named) == 0 || !closedGroup || p.scopeOf(r) != builtin.UnknownScope {
+	meant, ok := p.meantKind(r)
+	if !ok {
 		return nil
 	}
-	return []string{fmt.Sprintf("API group %q has no %s. Write resource %q in group %q, or remove it.", r.Group, r.Resource, named[0].Resource, named[0].Group)}
+	return []string{fmt.Sprintf("API group %q has no %s. Write resource %q in group %q, or remove it.", r.Group, r.Resource, meant.Resource, meant.Group)}
 }
 
 // faultyRole puts correcting a role that an escalation tripped over before any grant.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
@@ -18,7 +17,7 @@ func (p *planner) grant(x *problem, base proposal) []proposal {
 	}
 
 	pin := p.Exact || !x.namesVary()
-	main := p.granting(base, p.wanted(x, pin))
+	main := granting(base, p.wanted(x, pin))
 	if ready := p.readyRoleFor(x); ready != nil {
 		main = ready.proposal(base, x)
 	}
@@ -45,7 +44,7 @@ func (p *planner) grant(x *problem, base proposal) []proposal {
 }
 
 // granting puts grants in a proposal, with the remedy that fits their scope.
-func (p *planner) granting(c proposal, grants []Grant) proposal {
+func granting(c proposal, grants []Grant) proposal {
 	c.grants, c.remedy = grants, RemedyRole
 	if len(grants) > 0 && grants[0].Namespace == "" {
 		c.remedy = RemedyClusterRole
@@ -110,18 +109,14 @@ func (p *planner) otherPinning(x *problem, base proposal, pinned bool) (proposal
 	default:
 		return proposal{}, false
 	}
-	return p.granting(base, p.wanted(x, !pinned)), true
+	return granting(base, p.wanted(x, !pinned)), true
 }
 
-// unservedKind warns when a built-in kind is asked for under a group or spelling that no server has.
+// unservedKind warns when a request is for a kind that no server has.
 func (p *planner) unservedKind(r Request) []string {
-	named := builtin.Named(r.Resource)
-	if len(named) == 0 || p.scopeOf(r) != builtin.UnknownScope || !builtInGroup(r.Group) {
+	meant, ok := p.meantKind(r)
+	if !ok {
 		return nil
 	}
-	meant := Request{Group: named[0].Group, Resource: named[0].Resource}
 	return []string{fmt.Sprintf("Kubernetes has no %s, so once allowed this request gets a 404; the client probably means %s", r.groupResource(), meant.groupResource())}
 }
-
-// builtInGroup reports whether no CRD can add a kind to this group.
-func builtInGroup(group string) bool { return !slices.Contains([]byte(group), '.') }

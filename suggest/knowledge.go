@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
@@ -106,3 +107,17 @@ func (k *knowledge) assumeAbsent(claim string) []string {
 	}
 	return []string{claim}
 }
+
+// meantKind finds the built-in kind that a request names under the wrong group or spelling.
+func (k *knowledge) meantKind(r Request) (Request, bool) {
+	named := builtin.Named(r.Resource)
+	closedGroup := builtInGroup(r.Group) && r.Group != "*" || among(r.Group, rbacv1.GroupName, "networking.k8s.io", "storage.k8s.io", "coordination.k8s.io")
+	// OpenShift 3 served its own kinds in the core group too.
+	if len(named) == 0 || !closedGroup || k.scopeOf(r) != builtin.UnknownScope || strings.HasSuffix(named[0].Group, ".openshift.io") {
+		return Request{}, false
+	}
+	return Request{Group: named[0].Group, Resource: named[0].Resource}, true
+}
+
+// builtInGroup reports whether no CRD can add a kind to this group.
+func builtInGroup(group string) bool { return !strings.Contains(group, ".") }

@@ -47,7 +47,9 @@ type Choice struct {
 // Validate reports values that cannot be right, naming their flags.
 func (f Facts) Validate() error {
 	var errs []error
-	if f.Subject != "" && !identify(userNamed(f.Subject, nil)).usable() && !strings.Contains(f.Subject, "://") {
+	// One colon may also be a user such as oidc:amy@example.com, which only the input can tell.
+	halfAnAccount := strings.HasPrefix(f.Subject, ":") || strings.HasSuffix(f.Subject, ":")
+	if f.Subject != "" && (halfAnAccount || !identify(f.Subject).usable()) {
 		errs = append(errs, fmt.Errorf("--subject %q is neither a user nor a service account written NAMESPACE:NAME", f.Subject))
 	}
 	if f.Namespace != "" && !validNamespace(f.Namespace) {

@@ -60,6 +60,9 @@ type scenario struct {
 func (s scenario) run(t *testing.T) {
 	t.Helper()
 	t.Run(s.name, func(t *testing.T) {
+		if err := s.options.Validate(); err != nil {
+			t.Fatal(err)
+		}
 		plan := suggest.Suggest(parser.Parse(s.log), s.options)
 		if got := outline(plan); got != s.want {
 			t.Errorf("got\n%s\nwant\n%s", got, s.want)
@@ -99,13 +102,16 @@ func TestGrants(t *testing.T) {
 		{name: "operator by API", log: denied(op, "list kafkas.kafka.strimzi.io", ""), want: "missing-rule cluster-role low: list kafkas.kafka.strimzi.io", says: "STRIMZI_NAMESPACE="},
 		{name: "control plane", log: denied("system:kube-scheduler", "list pods", ""), want: "missing-rule cluster-role low: list pods", says: "start-up"},
 		{name: "missing role", log: denied(op, "list pods", "shop") + `: RBAC: role.rbac.authorization.k8s.io "gone" not found`, want: "missing-role role low: list pods@shop", says: "Role gone"},
-		{name: "subject filters", log: denied(op, "list pods", "shop") + "\n" + denied("oidc:amy", "list jobs.batch", "shop"), options: with(suggest.Facts{Subject: "oidc:amy"}),
+		{name: "subject filters", log: denied(op, "list pods", "shop") + "\n" + denied("oidc:amy@example.com", "list jobs.batch", "shop"), options: with(suggest.Facts{Subject: "oidc:amy@example.com"}),
 			want: "missing-rule role low: list jobs.batch@shop", says: "kind: User"},
 		{name: "masked", log: denied("system:serviceaccount:***:ci", "list pods", "***"), want: "missing-rule role low needs --subject -n"},
 		{name: "masked, then supplied", log: denied("system:serviceaccount:***:ci", "list pods", "***"), options: with(suggest.Facts{Subject: "a:ci", Namespace: "b"}), want: "missing-rule role low: list pods@b"},
 		{name: "masked name", log: denied(op, "get secrets ***", "shop"), want: "missing-rule role low needs -e"},
 		{name: "an unknown gutter", log: strings.Replace(denied(op, "list pods", "shop"), " resource", "\n+ resource", 1), want: "missing-rule role low needs -e"},
 		{name: "a secret whose name was cut off", log: strings.TrimPrefix(denied(op, "get secrets s", "shop"), `secrets "s" is forbidden: `), want: "missing-rule role low needs -e"},
+		{name: "an impossible account", log: denied("***", "list pods", "shop"), options: with(suggest.Facts{Subject: "Shop:op"}), want: "missing-rule role low needs --subject"},
+		{name: "a kind in the wrong group", log: denied(op, "list deployments", "shop"), want: "missing-rule role low: list deployments@shop", says: "probably means deployments.apps"},
+		{name: "OpenShift 3's core group", log: denied(op, "list routes", "shop"), want: "missing-rule role low: list routes@shop", never: "404"},
 		{name: "cut off", log: strings.TrimSuffix(denied(op, "list pods", "shop"), `op"`), want: "missing-rule role low needs -n"},
 	} {
 		s.run(t)
