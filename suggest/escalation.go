@@ -45,10 +45,7 @@ func readEscalation(p *planner, x *problem) {
 
 // bypassFor offers the verb that turns the check off for the object being written.
 func bypassFor(x *problem, r Request) []proposal {
-	c := proposal{variant: VariantBypass, remedy: RemedyRole}
-	if r.Namespace == "" {
-		c.remedy = RemedyClusterRole
-	}
+	c := proposal{variant: VariantBypass}
 	switch r.Resource {
 	case "roles", "clusterroles":
 		// A POST is authorized without a name, so escalate cannot be pinned.
@@ -63,7 +60,7 @@ func bypassFor(x *problem, r Request) []proposal {
 	default:
 		return nil
 	}
-	return []proposal{c}
+	return []proposal{granting(c, c.grants)}
 }
 
 // mistakeIn says why no request could ever need this permission.
