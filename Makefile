@@ -2,20 +2,26 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 GOBIN ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/rbactriage/rbactriage/internal/cli.version=$(VERSION)'
 FUZZTIME ?= 10m
+# The commits whose exported Go names must keep working.
+RELEASES = 1ddaf2d
 
 # Tools are built once for each version, outside the checkout.
 TOOLS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rbactriage
 GOLANGCI_LINT = $(TOOLS)/golangci-lint@v2.15.0/golangci-lint
 CONTROLLER_GEN = $(TOOLS)/controller-gen@v0.23.0/controller-gen
+APIDIFF = $(TOOLS)/apidiff@v0.0.0-20261121134650-e1094eeca1b5/apidiff
 WITH_CLUSTER = KUBEBUILDER_ASSETS=$$(scripts/e2e-assets) && export KUBEBUILDER_ASSETS &&
 
-.PHONY: build test race e2e lint fuzz bench bench-cluster tables screenshot install dist
+.PHONY: build test golden race e2e lint api fuzz bench bench-cluster tables screenshot install dist
 
 build:
 	$(BUILD) -o bin/rbactriage ./cmd/rbactriage
 
 test:
 	go test ./...
+
+golden:
+	go test ./internal/cli -run Golden -update
 
 race:
 	go test -race ./internal/source ./internal/cli ./tui
@@ -27,6 +33,9 @@ e2e: $(CONTROLLER_GEN)
 lint: $(GOLANGCI_LINT)
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
+
+api: $(APIDIFF)
+	scripts/check-api $(APIDIFF) $(RELEASES)
 
 fuzz:
 	go test ./parser -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
@@ -58,3 +67,6 @@ $(GOLANGCI_LINT):
 
 $(CONTROLLER_GEN):
 	GOBIN=$(@D) go install sigs.k8s.io/controller-tools/cmd/$(notdir $(@D))
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/$(notdir $(@D))
