@@ -53,7 +53,7 @@ func readAuthorizer(r *reading) bool {
 		return r.s[r.opening] == 'U' && r.cutOff(PartUser, PartRequest, PartScope)
 	}
 	if r.User = undoServerEntities(r.User); r.crossed && !strings.HasPrefix(r.User, "system:") {
-		r.Assumptions = append(r.Assumptions, "a line break inside the user name was not a space")
+		r.assume(TopicUserName, "")
 	}
 	if !r.request() {
 		if !r.oldRequest() {

@@ -68,7 +68,9 @@ type Denial struct {
 
 	// Reason is the authorizer's suffix, or the admission plugin's own words.
 	Reason string `json:"reason,omitempty"`
-	Caller Caller `json:"caller,omitempty"`
+	// Detail is what Reason says, as values. It may be nil, and may be shared between denials.
+	Detail *Detail `json:"-"`
+	Caller Caller  `json:"caller,omitempty"`
 	// Lock is the name of the leader election lock.
 	Lock    string `json:"lock,omitempty"`
 	Webhook string `json:"webhook,omitempty"`
@@ -88,8 +90,9 @@ type Denial struct {
 
 	// Missing lists what the message should have held but did not.
 	Missing []Part `json:"missing,omitempty"`
-	// Assumptions are sentences about values that were not read from the message itself.
-	Assumptions []string `json:"assumptions,omitempty"`
+	// Assumed lists the values that were not read from the message itself, and Assumptions says each in a sentence.
+	Assumed     []Assumption `json:"-"`
+	Assumptions []string     `json:"assumptions,omitempty"`
 
 	// Source and Reporter are the caller's to set. Reporter is the identity of
 	// the workload whose log held the denial.

@@ -51,7 +51,7 @@ func (r *reading) watchedType() bool {
 	}
 	if kinds := builtin.Named(m[1]); len(kinds) > 0 {
 		r.Group, r.Resource = kinds[0].Group, kinds[0].Resource
-		r.Assumptions = append(r.Assumptions, "the Go type "+m[1]+" is the built-in kind")
+		r.assume(TopicGoType, m[1])
 	} else {
 		r.lack(PartRequest)
 	}

@@ -157,11 +157,11 @@ func (d *Denial) settle() {
 	default:
 		if d.Kind == KindOwnerFinalizers && d.Owner == (Object{}) && about.Kind != "" {
 			d.Owner = about
-			d.Assumptions = append(d.Assumptions, "the owner is the "+about.Kind+" that the record is about")
+			d.assume(TopicOwner, about.Kind)
 		}
 		if d.Namespace == "" && about.Namespace != "" {
 			d.Namespace = about.Namespace
-			d.Assumptions = append(d.Assumptions, "the namespace is "+about.Namespace+", which the record names")
+			d.assume(TopicNamespace, about.Namespace)
 		}
 	}
 }

@@ -281,7 +281,7 @@ func (s *Scanner) report(t *text, matches []match) {
 			m.settle()
 		}
 		// Denials from the memo share their slices, so an append by the caller must copy.
-		m.Missing, m.Assumptions = slices.Clip(m.Missing), slices.Clip(m.Assumptions)
+		m.Missing, m.Assumed, m.Assumptions = slices.Clip(m.Missing), slices.Clip(m.Assumed), slices.Clip(m.Assumptions)
 		s.memo.record(&m.Denial)
 		s.emit(m.Denial)
 	}
