@@ -3,6 +3,9 @@ package parser
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
 // recordClues find records whose denial is not in any family's words: an audit
@@ -12,16 +15,18 @@ var recordClues = []string{
 	"102,111,114,98,105,100,100,101,110", "102, 111, 114, 98, 105, 100, 100, 101, 110",
 }
 
-func inContainerFormat(raw []byte) bool { return hasPrefix(raw, `{"log":"`) || criHeader(raw) > 0 }
+func inContainerFormat(raw []byte) bool {
+	return ascii.HasPrefix(raw, `{"log":"`) || criHeader(raw) > 0
+}
 
 // criHeader measures "TIME stdout F ".
 func criHeader(raw []byte) int {
 	const longestTime, tags = 36, len(" stdout F ")
-	if !startsWithDate(raw) {
+	if !logtext.StartsWithDate(raw) {
 		return 0
 	}
 	n := bytes.IndexByte(raw[:min(len(raw), longestTime)], ' ')
-	if n < 0 || len(raw) < n+tags || !hasPrefix(raw[n:], " stdout ") && !hasPrefix(raw[n:], " stderr ") || raw[n+tags-1] != ' ' {
+	if n < 0 || len(raw) < n+tags || !ascii.HasPrefix(raw[n:], " stdout ") && !ascii.HasPrefix(raw[n:], " stderr ") || raw[n+tags-1] != ' ' {
 		return 0
 	}
 	return n + tags
@@ -37,11 +42,11 @@ func containerPayload(raw []byte) (payload []byte, partial bool) {
 	if len(raw) == 0 || raw[0] != '{' {
 		return raw, false
 	}
-	if hasPrefix(raw, `{"log":"`) {
+	if ascii.HasPrefix(raw, `{"log":"`) {
 		var entry struct{ Log, Stream string }
 		if json.Unmarshal(raw, &entry) == nil && entry.Stream != "" {
 			payload, whole := bytes.CutSuffix([]byte(entry.Log), newline)
-			return bytes.ReplaceAll(payload, newline, []byte{escapedBreak}), !whole
+			return bytes.ReplaceAll(payload, newline, []byte{logtext.EscapedBreak}), !whole
 		}
 	} else if bytes.Contains(raw, []byte(`"MESSAGE"`)) {
 		var entry struct {
@@ -51,7 +56,7 @@ func containerPayload(raw []byte) (payload []byte, partial bool) {
 			for _, b := range entry.Message {
 				payload = append(payload, byte(b))
 			}
-			return bytes.ReplaceAll(payload, newline, []byte{escapedBreak}), false
+			return bytes.ReplaceAll(payload, newline, []byte{logtext.EscapedBreak}), false
 		}
 	}
 	return raw, false

@@ -1,6 +1,10 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+)
 
 // entryArrays are the keys under which CloudWatch, Azure, Loki, Elasticsearch and kubectl put one record for each element.
 var entryArrays = []string{`"events":`, `"logEvents":`, `"records":`, `"results":`, `"values":`, `"items":`, `"entries":`, `"hits":`, `"rows":`}
@@ -42,15 +46,15 @@ func exportEntries(content []byte) (entries [][]byte) {
 }
 
 func isExport(content []byte) bool {
-	if hasPrefix(content, `[{"`) {
+	if ascii.HasPrefix(content, `[{"`) {
 		return true
 	}
-	if !hasPrefix(content, `{"`) {
+	if !ascii.HasPrefix(content, `{"`) {
 		return false
 	}
 	// A logger's own record may have such a key too, but it does not begin like an export.
 	for _, opening := range []string{`"messageType"`, `"status"`, `"apiVersion"`, `"kind":"EventList"`, `"streams"`, `"took"`, `"tables"`} {
-		if hasPrefix(content[1:], opening) {
+		if ascii.HasPrefix(content[1:], opening) {
 			return true
 		}
 	}
@@ -61,7 +65,7 @@ func isExport(content []byte) bool {
 func followsEntryKey(before []byte) bool {
 	before = bytes.TrimRight(before, " ")
 	for _, key := range entryArrays {
-		if hasSuffix(before, key) {
+		if ascii.HasSuffix(before, key) {
 			return true
 		}
 	}

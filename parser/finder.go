@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"strings"
 	"sync"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 )
 
 // The finder searches for all the families' clues at once, without looking at
@@ -166,7 +168,7 @@ func breakAt(b []byte, i, step int) bool {
 	if b[i] >= 0x80 {
 		return true // A no-break space or a border.
 	}
-	for i >= 0 && i < len(b) && (b[i] >= 0x80 || oneOf(b[i], " \t|>/#")) {
+	for i >= 0 && i < len(b) && (b[i] >= 0x80 || ascii.OneOf(b[i], " \t|>/#")) {
 		i += step
 	}
 	switch {
@@ -175,11 +177,11 @@ func breakAt(b []byte, i, step int) bool {
 	case step > 0:
 		// An escaped newline or colour code, YAML's fold, or the end of a partial line in Docker's log.
 		rest := bytes.TrimLeft(b[i:min(len(b), i+32)], `\`)
-		return b[i] == '\\' && (len(rest) == 0 || oneOf(rest[0], "nrux\n")) || hasPrefix(rest, `","stream"`)
+		return b[i] == '\\' && (len(rest) == 0 || ascii.OneOf(rest[0], "nrux\n")) || ascii.HasPrefix(rest, `","stream"`)
 	}
 	before := b[max(0, i-12) : i+1]
-	return hasSuffix(before, `\n`) || hasSuffix(before, `{"log":"`) || hasSuffix(before, " F") || hasSuffix(before, " P") ||
-		oneOf(b[i], "mK") && bytes.IndexByte(before, escape) >= 0
+	return ascii.HasSuffix(before, `\n`) || ascii.HasSuffix(before, `{"log":"`) || ascii.HasSuffix(before, " F") || ascii.HasSuffix(before, " P") ||
+		ascii.OneOf(b[i], "mK") && bytes.IndexByte(before, ascii.Escape) >= 0
 }
 
 // commonText holds words that fill ordinary Kubernetes logs.

@@ -5,6 +5,9 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
 const maxMessage = 4096
@@ -22,29 +25,29 @@ type match struct {
 
 // reading is one family's attempt at one opening.
 type reading struct {
-	cursor
+	logtext.Cursor
 	match
 }
 
 // takePrefix reads the refused object from the words before the opening.
 func (r *reading) takePrefix() bool {
-	p := r.prefixBefore(r.opening, "")
+	p := prefixBefore(r.Text, r.opening, "")
 	r.adopt(p)
 	return p.found
 }
 
 func (r *reading) adopt(p prefix) {
 	r.start, r.Group, r.Resource, r.Name = p.start, p.group, p.resource, p.name
-	if r.quoteDepth < 0 {
-		r.quoteDepth = p.quoteDepth
+	if r.QuoteDepth < 0 {
+		r.QuoteDepth = p.quoteDepth
 	}
 }
 
 // reasonFromOpening takes the prefix, and everything from the opening on as the reason.
 func (r *reading) reasonFromOpening() bool {
 	found := r.takePrefix()
-	r.pos = r.opening
-	r.Reason = r.prose(r.start)
+	r.Pos = r.opening
+	r.Reason = r.Prose(r.start)
 	return found
 }
 
@@ -55,19 +58,18 @@ type matcher struct {
 }
 
 // read returns the denials in t in order. open is the first opening whose result could change if t were longer, or -1.
-func (m *matcher) read(t *text, present familySet) (matches []match, open int) {
+func (m *matcher) read(t *logtext.Text, present familySet) (matches []match, open int) {
 	m.matches, open = m.matches[:0], -1
-	broken := hasBreak(t.s)
 	for ; present != 0; present &= present - 1 {
 		family := &families[bits.TrailingZeros32(uint32(present))]
 		for _, words := range family.openings {
-			for at := t.find(0, words, broken); at >= 0; at = t.find(at+1, words, broken) {
-				if isAlnum(words[0]) && isAlnum(t.at(at-1)) || m.covers(at) {
+			for at := t.Find(0, words); at >= 0; at = t.Find(at+1, words) {
+				if ascii.IsAlnum(words[0]) && ascii.IsAlnum(t.At(at-1)) || m.covers(at) {
 					continue
 				}
-				t.touchedEnd = false
+				t.TouchedEnd = false
 				m.try(t, family, at)
-				if t.touchedEnd && (open < 0 || at < open) {
+				if t.TouchedEnd && (open < 0 || at < open) {
 					open = at
 				}
 			}
@@ -79,24 +81,24 @@ func (m *matcher) read(t *text, present familySet) (matches []match, open int) {
 	return m.matches, open
 }
 
-func (m *matcher) try(t *text, family *family, at int) {
+func (m *matcher) try(t *logtext.Text, family *family, at int) {
 	r := &m.reading
-	*r = reading{cursor: cursor{text: t, pos: at, quoteDepth: -1}}
+	*r = reading{Cursor: t.CursorAt(at)}
 	r.Kind, r.start, r.opening = family.kind, at, at
 	if !family.read(r) {
 		return
 	}
-	r.end = r.pos
+	r.end = r.Pos
 	// A cut may be only the window's, falling inside an escape.
-	if rest := t.s[r.end:]; (r.Lacks(PartRequest) || r.Lacks(PartScope)) && len(rest) < maxValue/4 && strings.IndexByte(rest, recordEnd) < 0 {
-		t.touchedEnd = true
+	if rest := t.Plain[r.end:]; (r.Lacks(PartRequest) || r.Lacks(PartScope)) && len(rest) < logtext.MaxValue/4 && strings.IndexByte(rest, logtext.RecordEnd) < 0 {
+		t.TouchedEnd = true
 	}
 	r.sealed = max(r.sealed, at+1)
-	message := t.s[r.start:r.end]
+	message := t.Plain[r.start:r.end]
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
-	r.Message = spaced(message)
+	r.Message = logtext.Spaced(message)
 	m.matches = append(m.matches, r.match)
 }
 

@@ -1,6 +1,11 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
 
 // memo remembers the denials of one-line records. A controller that is denied
 // in a loop repeats the same few lines, which differ only in their time.
@@ -18,7 +23,7 @@ const maxMemoLines = 8192
 // lookUp returns a window's denials if it has been read before. If not, it notes whether store may keep them.
 func (m *memo) lookUp(w *window) ([]Denial, bool) {
 	m.key, m.recording = m.key[:0], nil
-	if !m.enabled || len(w.lines) != 1 || len(w.raw) > maxValue || !hasSuffix(w.raw, string(recordEnd)) || !startsRecord(w.raw) {
+	if !m.enabled || len(w.lines) != 1 || len(w.raw) > logtext.MaxValue || !ascii.HasSuffix(w.raw, string(logtext.RecordEnd)) || !logtext.StartsRecord(w.raw) {
 		return nil, false
 	}
 	from, to := timeIn(w.raw)
@@ -52,7 +57,7 @@ func (m *memo) forget() { m.key = m.key[:0] }
 // timeIn locates the time at the start of a record, or in one of its first fields.
 func timeIn(line []byte) (from, to int) {
 	from = 1 // klog's severity, or the first digit
-	if line[0] == '{' || isLower(line[0]) {
+	if line[0] == '{' || ascii.IsLower(line[0]) {
 		from = 0
 		for _, key := range []string{`"ts":`, `"time":`, `imestamp":`, `time=`, `ts=`} {
 			if at := bytes.Index(line[:min(len(line), 48)], []byte(key)); at >= 0 {
@@ -64,7 +69,7 @@ func timeIn(line []byte) (from, to int) {
 			from++
 		}
 	}
-	for to = from; isDigit(line[to]) || oneOf(line[to], " -:./TZ+"); {
+	for to = from; ascii.IsDigit(line[to]) || ascii.OneOf(line[to], " -:./TZ+"); {
 		to++ // The line ends in recordEnd, which stops this.
 	}
 	return from, to

@@ -18,3 +18,12 @@ func submatch(expression func() *regexp.Regexp, s, required string) []string {
 	}
 	return expression().FindStringSubmatch(s)
 }
+
+func containsAny(s string, phrases ...string) bool {
+	for _, phrase := range phrases {
+		if strings.Contains(s, phrase) {
+			return true
+		}
+	}
+	return false
+}

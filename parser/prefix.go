@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
 // prefix is the `RESOURCE[.GROUP] ["NAME"] is forbidden:` that the API server puts before a reason.
@@ -15,43 +17,43 @@ type prefix struct {
 }
 
 // prefixBefore reads backwards from the start of a reason. known is RESOURCE[.GROUP], if the reason gave it.
-func (t *text) prefixBefore(reason int, known string) prefix {
+func prefixBefore(t *logtext.Text, reason int, known string) prefix {
 	none := prefix{start: reason, quoteDepth: -1}
-	i := t.skipSpaceBack(reason)
-	if t.at(i-1) == '[' {
-		i = t.skipSpaceBack(i - 1)
+	i := t.SkipSpaceBack(reason)
+	if t.At(i-1) == '[' {
+		i = t.SkipSpaceBack(i - 1)
 	}
 	end := -1
 	for _, words := range []string{"is forbidden:", "is invalid: :", "is Forbidden:"} {
 		if end < 0 {
-			end = t.literalStart(i, words)
+			end = t.LiteralStart(i, words)
 		}
 	}
 	if end < 0 {
 		return none
 	}
-	return t.objectBefore(end, known)
+	return objectBefore(t, end, known)
 }
 
 // objectBefore reads `RESOURCE[.GROUP] ["NAME"]` that ends at end.
-func (t *text) objectBefore(end int, known string) prefix {
+func objectBefore(t *logtext.Text, end int, known string) prefix {
 	p := prefix{found: true, quoteDepth: -1}
-	end = t.skipSpaceBack(end)
-	if open := t.openingQuote(end - 1); open >= 0 {
-		if p.name = joined(t.s[open+1 : end-1]); t.s[open] == '"' {
-			p.quoteDepth = int(t.depth[open])
+	end = t.SkipSpaceBack(end)
+	if open := openingQuote(t, end-1); open >= 0 {
+		if p.name = logtext.Joined(t.Plain[open+1 : end-1]); t.Plain[open] == '"' {
+			p.quoteDepth = t.DepthAt(open)
 		}
-		end = t.skipSpaceBack(open)
-	} else if oneOf(t.at(end-1), `"'`) {
+		end = t.SkipSpaceBack(open)
+	} else if ascii.OneOf(t.At(end-1), `"'`) {
 		return prefix{start: end, quoteDepth: -1} // The name's start is lost.
 	}
-	p.start = t.typeStart(end, known)
-	token := joined(t.s[p.start:end])
+	p.start = typeStart(t, end, known)
+	token := logtext.Joined(t.Plain[p.start:end])
 	if p.name == "" && token != known {
 		// With the quotes stripped, the last word may be the name.
-		before := t.skipSpaceBack(p.start)
-		start := t.typeStart(before, known)
-		if other := joined(t.s[start:before]); other != "" && (other == known || known == "" && isBuiltIn(other) && !isBuiltIn(token)) {
+		before := t.SkipSpaceBack(p.start)
+		start := typeStart(t, before, known)
+		if other := logtext.Joined(t.Plain[start:before]); other != "" && (other == known || known == "" && isBuiltIn(other) && !isBuiltIn(token)) {
 			p.name, p.start, token = token, start, other
 		}
 	}
@@ -62,13 +64,13 @@ func (t *text) objectBefore(end int, known string) prefix {
 	return p
 }
 
-func (t *text) openingQuote(closing int) int {
-	mark := t.at(closing)
-	if !oneOf(mark, quoteMarks) {
+func openingQuote(t *logtext.Text, closing int) int {
+	mark := t.At(closing)
+	if !ascii.OneOf(mark, logtext.QuoteMarks) {
 		return -1
 	}
-	for i := closing - 1; i > closing-maxValue && t.at(i) != recordEnd; i-- {
-		if t.s[i] == mark && (mark != '"' || t.depth[i] == t.depth[closing]) {
+	for i := closing - 1; i > closing-logtext.MaxValue && t.At(i) != logtext.RecordEnd; i-- {
+		if t.Plain[i] == mark && (mark != '"' || t.DepthAt(i) == t.DepthAt(closing)) {
 			return i
 		}
 	}
@@ -76,22 +78,22 @@ func (t *text) openingQuote(closing int) int {
 }
 
 // typeStart finds where the RESOURCE[.GROUP] that ends at end begins. It crosses a line break only where the pieces belong together.
-func (t *text) typeStart(end int, known string) int {
+func typeStart(t *logtext.Text, end int, known string) int {
 	if known != "" {
-		if start := t.literalStart(end, known); start >= 0 && !isTypeByte(t.at(start-1)) {
+		if start := t.LiteralStart(end, known); start >= 0 && !isTypeByte(t.At(start-1)) {
 			return start
 		}
 	}
 	wordStart := func(i int) int {
-		for limit := i - maxValue; i > limit && isTypeByte(t.at(i-1)); {
+		for limit := i - logtext.MaxValue; i > limit && isTypeByte(t.At(i-1)); {
 			i--
 		}
 		return i
 	}
 	start := wordStart(end)
-	for start < end && isBreak(t.at(start-1)) {
+	for start < end && logtext.IsBreak(t.At(start-1)) {
 		further := wordStart(start - 1)
-		piece, rest := t.s[further:start-1], joined(t.s[start:end])
+		piece, rest := t.Plain[further:start-1], logtext.Joined(t.Plain[start:end])
 		resource, group, _ := strings.Cut(rest, ".")
 		whole := isBuiltIn(rest) || strings.HasSuffix(resource, "s") && strings.Contains(group, ".")
 		if piece == "" || !isBuiltIn(piece+rest) && (whole || piece != strings.ToLower(piece) || !strings.Contains(piece+rest, ".")) {
@@ -102,7 +104,7 @@ func (t *text) typeStart(end int, known string) int {
 	return start
 }
 
-func isTypeByte(c byte) bool { return isAlnum(c) || c == '.' || c == '-' }
+func isTypeByte(c byte) bool { return ascii.IsAlnum(c) || c == '.' || c == '-' }
 
 func isBuiltIn(token string) bool {
 	resource, group, _ := strings.Cut(token, ".")

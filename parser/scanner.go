@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
+
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
 const (
@@ -42,9 +45,9 @@ type Scanner struct {
 	plain     plainBlock
 
 	window    window
-	unwrapper unwrapper
+	unwrapper logtext.Unwrapper
 	matcher   matcher
-	requests  recentRequests
+	context   contextReader
 	scout     scout
 	memo      memo
 }
@@ -87,7 +90,7 @@ func (s *Scanner) Close() error {
 	if s.longLine > 0 {
 		errs = append(errs, fmt.Errorf("line %d is longer than the limit of %d MiB and was read in pieces", s.longLine, maxRecord>>20))
 	}
-	if s.unwrapper.tooDeep {
+	if s.unwrapper.TooDeep {
 		errs = append(errs, fmt.Errorf("a quote is escaped past the limit of %d backslashes", math.MaxUint16))
 	}
 	return errors.Join(errs...)
@@ -109,7 +112,7 @@ func (s *Scanner) discardHistory() {
 
 // cutLongLine reads the unfinished line up to a place that is clear of any denial.
 func (s *Scanner) cutLongLine() {
-	const margin = 2 * maxValue
+	const margin = 2 * logtext.MaxValue
 	cut := len(s.buf) - margin
 	for at := cut; at > len(s.buf)-maxRecord/4; at -= margin {
 		if hit, _ := clueFinder().next(s.buf[at-margin:at+margin], 0); hit < 0 {
@@ -175,7 +178,7 @@ func (s *Scanner) readCandidate(p patience) (resume int, ok bool) {
 		return 0, false
 	case found:
 		t, matches, _ := s.readWindow()
-		s.report(&t, s.withOutline(&t, matches))
+		s.report(&t, s.context.withOutline(&t, s.window.rows(), matches))
 		s.consumed = s.window.last().number
 		return s.window.last().end, true
 	}
@@ -216,7 +219,7 @@ func (s *Scanner) readLines(first line, p patience) (resume int, ok bool) {
 				return 0, false
 			}
 		}
-		s.report(&t, s.withRecord(&t, matches))
+		s.report(&t, s.context.withRecord(&t, matches, s.isUnread))
 		s.memo.store()
 		return resume, true
 	}
@@ -242,20 +245,20 @@ func (s *Scanner) readEntry(entry []byte, in line) {
 	}
 	in.content = entry
 	s.window.reset()
-	s.window.add(in, lineBreak)
+	s.window.add(in, logtext.LineBreak)
 	s.consumed = in.number - 1
 	t, matches, _ := s.readWindow()
-	s.report(&t, s.withRecord(&t, matches))
+	s.report(&t, s.context.withRecord(&t, matches, s.isUnread))
 }
 
-func (s *Scanner) readWindow() (t text, matches []match, open int) {
-	s.window.text = s.unwrapper.unwrap(s.window.raw)
-	matches, open = s.matcher.read(&s.window.text, clueFinder().familiesIn(s.unwrapper.out))
+func (s *Scanner) readWindow() (t logtext.Text, matches []match, open int) {
+	s.window.text = s.unwrapper.Unwrap(s.window.raw)
+	matches, open = s.matcher.read(&s.window.text, clueFinder().familiesIn(s.unwrapper.Bytes()))
 	return s.window.text, matches, open
 }
 
 // report emits the matches that no earlier window covered, each once for its record.
-func (s *Scanner) report(t *text, matches []match) {
+func (s *Scanner) report(t *logtext.Text, matches []match) {
 	var seen map[string]bool
 	alreadyRead := s.consumed
 	for i := range matches {
@@ -277,12 +280,25 @@ func (s *Scanner) report(t *text, matches []match) {
 		s.consumed = max(s.consumed, s.window.lineAt(t, m.end).number)
 		m.Line = first.number
 		if m.Kind != KindRBAC {
-			s.describedObject(&m.Denial, opening)
+			m.takeDescribedObject(opening.content, s.upwardsFrom(opening))
 			m.settle()
 		}
 		// Denials from the memo share their slices, so an append by the caller must copy.
 		m.Missing, m.Assumed, m.Assumptions = slices.Clip(m.Missing), slices.Clip(m.Assumed), slices.Clip(m.Assumptions)
 		s.memo.record(&m.Denial)
 		s.emit(m.Denial)
+	}
+}
+
+func (s *Scanner) isUnread(pos int) bool {
+	return s.window.lineAt(&s.window.text, pos).number > s.consumed
+}
+
+func (s *Scanner) upwardsFrom(first *line) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		l, ok := *first, true
+		for ok && yield(l.content) {
+			l, ok = s.lineBefore(l)
+		}
 	}
 }

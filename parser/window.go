@@ -5,6 +5,9 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
 // line is a log line, put together again if the container runtime split it.
@@ -18,7 +21,7 @@ type line struct {
 type window struct {
 	raw   []byte
 	lines []line
-	text  text
+	text  logtext.Text
 	// breaks are the positions in text where each line but the last ends.
 	breaks []int
 }
@@ -29,8 +32,8 @@ func (w *window) last() *line { return &w.lines[len(w.lines)-1] }
 
 // add appends a line's content, after the given mark.
 func (w *window) add(l line, mark byte) {
-	content := withoutColour(l.content)
-	from, to := contentBounds(content)
+	content := logtext.WithoutColour(l.content)
+	from, to := logtext.ContentBounds(content)
 	indented := from > 1 && len(bytes.TrimLeft(content[:from], " ")) == 0
 	content = content[from:to]
 	if len(w.lines) > 0 {
@@ -39,14 +42,14 @@ func (w *window) add(l line, mark byte) {
 	w.lines = append(w.lines, l)
 	start := len(w.raw)
 	w.raw = append(w.raw, content...)
-	if bytes.IndexByte(content, recordEnd) >= 0 {
-		w.raw = append(w.raw[:start], bytes.ReplaceAll(content, []byte{recordEnd}, []byte{' '})...)
+	if bytes.IndexByte(content, logtext.RecordEnd) >= 0 {
+		w.raw = append(w.raw[:start], bytes.ReplaceAll(content, []byte{logtext.RecordEnd}, []byte{' '})...)
 	}
 }
 
 // addBreak ends the last line. An escape that the break would split moves to the next line whole.
 func (w *window) addBreak(mark byte, next []byte, indented bool) []byte {
-	if mark != lineBreak {
+	if mark != logtext.LineBreak {
 		w.raw = append(w.raw, mark)
 		return next
 	}
@@ -60,14 +63,14 @@ func (w *window) addBreak(mark byte, next []byte, indented bool) []byte {
 
 // isYAMLContinuation recognises the lone backslash with which a double-quoted YAML scalar folds.
 func isYAMLContinuation(before, next []byte) bool {
-	return hasSuffix(before, `\`) && !hasSuffix(before, `\\`) &&
-		!hasPrefix(next, `"`) && !hasPrefix(next, `\\`) && !hasPrefix(next, "u00")
+	return ascii.HasSuffix(before, `\`) && !ascii.HasSuffix(before, `\\`) &&
+		!ascii.HasPrefix(next, `"`) && !ascii.HasPrefix(next, `\\`) && !ascii.HasPrefix(next, "u00")
 }
 
 // unfinishedEscape returns where an escape, entity or doubled quote that may go on in the next line starts, or len(b).
 func unfinishedEscape(b []byte) int {
 	i := len(b)
-	for i > 0 && i > len(b)-5 && (isAlnum(b[i-1]) || b[i-1] == '#') {
+	for i > 0 && i > len(b)-5 && (ascii.IsAlnum(b[i-1]) || b[i-1] == '#') {
 		i--
 	}
 	switch {
@@ -80,13 +83,13 @@ func unfinishedEscape(b []byte) int {
 }
 
 // indexAt returns the index of the line that holds a position of the window's text.
-func (w *window) indexAt(t *text, pos int) int {
+func (w *window) indexAt(t *logtext.Text, pos int) int {
 	if len(w.lines) == 1 {
 		return 0
 	}
 	if len(w.breaks) == 0 {
 		for i := 0; ; i++ {
-			n := strings.IndexAny(t.s[i:], "\n\f")
+			n := strings.IndexAny(t.Plain[i:], "\n\f")
 			if n < 0 {
 				break
 			}
@@ -97,10 +100,10 @@ func (w *window) indexAt(t *text, pos int) int {
 	return min(sort.SearchInts(w.breaks, pos), len(w.lines)-1)
 }
 
-func (w *window) lineAt(t *text, pos int) *line { return &w.lines[w.indexAt(t, pos)] }
+func (w *window) lineAt(t *logtext.Text, pos int) *line { return &w.lines[w.indexAt(t, pos)] }
 
 // before returns the matches that open before a line.
-func (w *window) before(t *text, matches []match, number int) []match {
+func (w *window) before(t *logtext.Text, matches []match, number int) []match {
 	return slices.DeleteFunc(matches, func(m match) bool { return w.lineAt(t, m.opening).number >= number })
 }
 
@@ -111,28 +114,28 @@ func (s *Scanner) gatherLines(first line, reach int, acrossRecords bool, p patie
 	var earlier [reachBack]line
 	n := 0
 	var ok bool
-	for l := first; n < reachBack && l.number > s.consumed && !startsRecord(l.content); n++ {
-		if l, ok = s.lineBefore(l); !ok || len(l.content) > maxValue {
+	for l := first; n < reachBack && l.number > s.consumed && !logtext.StartsRecord(l.content); n++ {
+		if l, ok = s.lineBefore(l); !ok || len(l.content) > logtext.MaxValue {
 			break
 		}
 		earlier[n] = l
 	}
 	s.window.reset()
 	for n--; n >= 0; n-- {
-		s.window.add(earlier[n], lineBreak)
+		s.window.add(earlier[n], logtext.LineBreak)
 	}
-	s.window.add(first, lineBreak)
+	s.window.add(first, logtext.LineBreak)
 	for l := first; reach > 0 && l.end-first.end < 4*history; reach-- {
 		if l, ok = s.lineAfter(l, p); !ok {
 			return true
 		}
 		switch {
-		case !startsRecord(l.content):
-			s.window.add(l, lineBreak)
+		case !logtext.StartsRecord(l.content):
+			s.window.add(l, logtext.LineBreak)
 		case acrossRecords:
-			s.window.add(l, recordEnd)
+			s.window.add(l, logtext.RecordEnd)
 		default:
-			s.window.raw = append(s.window.raw, recordEnd)
+			s.window.raw = append(s.window.raw, logtext.RecordEnd)
 			return false
 		}
 	}

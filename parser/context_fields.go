@@ -1,0 +1,127 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+// fields are a structured record's values by lower-case dotted path. They are
+// read from the unwrapped text and not by a decoder, because such records arrive
+// escaped inside others, wrapped, or cut off.
+type fields struct {
+	text  *logtext.Text
+	spans map[string]logtext.Span
+}
+
+const maxFieldDepth = 3
+
+func newFields(t *logtext.Text) fields {
+	return fields{text: t, spans: make(map[string]logtext.Span, 32)}
+}
+
+// set keeps the first value of a path.
+func (f fields) set(path string, value logtext.Span) {
+	if _, seen := f.spans[path]; !seen && strings.Count(path, ".") < 2*maxFieldDepth {
+		f.spans[path] = value
+	}
+}
+
+// get returns the value of the first path that is there.
+func (f fields) get(paths ...string) string {
+	for _, path := range paths {
+		if s, ok := f.spans[path]; ok {
+			return logtext.Joined(f.text.Plain[s.Start:s.End])
+		}
+	}
+	return ""
+}
+
+// jsonFields reads the JSON object that has one of these keys.
+func jsonFields(t *logtext.Text, keys ...string) (fields, bool) {
+	best := -1
+	for _, key := range keys {
+		// The least escaped one is the record's own. Any other is inside a value.
+		// Quotes are everywhere in JSON, so the search is for the key's letters.
+		for at := t.FindExact(0, key[1:]); at >= 0 && (best < 0 || t.DepthAt(best) > 0); at = t.FindExact(at+1, key[1:]) {
+			if at > 0 && t.Plain[at-1] == '"' && (best < 0 || t.DepthAt(at-1) < t.DepthAt(best)) {
+				best = at - 1
+			}
+		}
+	}
+	if best < 0 {
+		return fields{}, false
+	}
+	f := newFields(t)
+	f.readObject(objectStart(t, best), t.DepthAt(best), "", 0)
+	return f, true
+}
+
+// objectStart walks back from a key to just inside its object.
+func objectStart(t *logtext.Text, key int) int {
+	inString, nesting := false, 0
+	for i := key - 1; i >= 0; i-- {
+		switch c := t.Plain[i]; {
+		case c == logtext.RecordEnd || c == '"' && t.DepthAt(i) < t.DepthAt(key):
+			return key
+		case c == '"':
+			inString = inString != (t.DepthAt(i) == t.DepthAt(key))
+		case inString:
+		case c == '}':
+			nesting++
+		case c == '{':
+			if nesting--; nesting < 0 {
+				return i + 1
+			}
+		}
+	}
+	return key
+}
+
+// readObject reads members from i to the object's end, and returns that end. Arrays add nothing to a path.
+func (f fields) readObject(i int, depth int, parent string, nesting int) int {
+	const maxNesting = 64
+	t, path, wantKey, arrays := f.text, parent, true, 0
+	for ; i < len(t.Plain) && nesting < maxNesting; i++ {
+		switch c := t.Plain[i]; {
+		case c == '}' || c == logtext.RecordEnd || c == '"' && t.DepthAt(i) < depth:
+			return i
+		case c == '"':
+			value := logtext.Span{Start: i + 1, End: closingQuote(t, i)}
+			switch i = value.End; {
+			case wantKey:
+				path, wantKey = parent+strings.ToLower(logtext.Joined(t.Plain[value.Start:value.End])), false
+			case i < len(t.Plain) && strings.HasPrefix(t.Plain[value.Start:i], `{"`):
+				f.readObject(value.Start+1, t.DepthAt(value.Start+1), path+".", nesting+1)
+			case i < len(t.Plain) && t.Plain[i] == '"':
+				f.set(path, value)
+			}
+		case c == '{':
+			i = f.readObject(i+1, depth, path+".", nesting+1)
+		case c == '[':
+			arrays++
+		case c == ']':
+			arrays--
+		case c == ',':
+			wantKey = arrays <= 0
+		case ascii.IsDigit(c):
+			start := i
+			for i+1 < len(t.Plain) && ascii.IsDigit(t.Plain[i+1]) {
+				i++
+			}
+			f.set(path, logtext.Span{Start: start, End: i + 1})
+		}
+	}
+	return len(t.Plain)
+}
+
+// closingQuote returns the end of the string that opens at i, or of its record if it is cut off.
+func closingQuote(t *logtext.Text, open int) int {
+	for i := open + 1; i < len(t.Plain); i++ {
+		if t.Plain[i] == '"' && t.DepthAt(i) <= t.DepthAt(open) || t.Plain[i] == logtext.RecordEnd {
+			return i
+		}
+	}
+	return len(t.Plain)
+}

@@ -1,0 +1,138 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+// Escalation prevention, with one rule on each following line:
+//
+//	user "u" (groups=["g"]) is attempting to grant RBAC permissions not currently held:
+//	{APIGroups:[""], Resources:["secrets"], Verbs:["list"]}
+var escalationFamily = family{
+	kind:     KindEscalation,
+	clues:    []string{"attempting to grant RBAC", "not currently held", "cannot grant extra privileges"},
+	openings: []string{"user", "attempting to grant RBAC"},
+	read:     readEscalation,
+}
+
+// Before 1.12:
+//
+//	attempt to grant extra privileges: [{[get] [] [nodes] [] []}] user=&{u uid [g] map[]} ownerrules=[]
+var oldEscalationFamily = phrased(KindEscalation, readOldEscalation, "attempt to grant extra privileges")
+
+var aggregationFamily = phrased(KindEscalation, wholeReason, "must have cluster-admin privileges to use the aggregationRule")
+
+func readEscalation(r *reading) bool {
+	if r.Literal("user") {
+		if !r.Value(&r.User, "(groups=", "cannot grant extra privileges") {
+			return false
+		}
+		if r.Plain[r.Pos-1] == '=' {
+			// Long group lists are often shortened by hand.
+			var groups string
+			if !r.UpTo(&groups, "is attempting to grant RBAC") {
+				return false
+			}
+		}
+	} else {
+		r.Literal("attempting to grant RBAC")
+		r.lack(PartUser)
+	}
+	r.Literal("permissions not currently held")
+	r.Literal(":")
+	r.takePrefix()
+	r.readRules()
+	r.sealed = r.Pos
+	return true
+}
+
+func readOldEscalation(r *reading) bool {
+	r.takePrefix()
+	r.Literal("attempt to grant extra privileges")
+	r.Literal(":")
+	r.Literal("[")
+	r.readRules()
+	if !r.Literal("] user=&{") || !r.readOldUser() {
+		r.lack(PartUser)
+	}
+	r.sealed = r.Pos
+	return true
+}
+
+func (r *reading) readOldUser() bool {
+	var fields string
+	if !r.UpTo(&fields, "[") {
+		return false
+	}
+	r.User, _, _ = strings.Cut(fields, " ")
+	return r.User != ""
+}
+
+const maxRules = 2000
+
+func (r *reading) readRules() {
+	for r.nextRule() {
+		start := r.Pos
+		rule, ok := r.rule()
+		if !ok || len(r.Rules) == maxRules {
+			r.Pos = start // What it ran into may be another message.
+			r.lack(PartRequest)
+			return
+		}
+		r.Rules = append(r.Rules, rule)
+	}
+	if len(r.Rules) == 0 {
+		r.lack(PartRequest)
+	}
+}
+
+// nextRule moves into the next rule. A log collector may have put its own header before each line of the list.
+func (r *reading) nextRule() bool {
+	if r.Literal("{", "PolicyRule{", ", {") {
+		return true
+	}
+	next := r.SkipSpace(r.Pos)
+	if r.At(next) == logtext.RecordEnd {
+		next++
+	}
+	if r.At(next) == logtext.RecordEnd || !ascii.OneOf(r.Plain[next-1], "\n\r\f") {
+		return false
+	}
+	line := r.Plain[next:r.LineEnd(next)]
+	for _, field := range []string{"{APIGroups:", "{NonResourceURLs:"} {
+		if n := strings.Index(line, field); n >= 0 && !strings.Contains(line[:n], "grant") {
+			r.Pos = next + n + 1
+			return true
+		}
+	}
+	return false
+}
+
+// rule reads a rule's fields, by name or in the struct's order, and its closing brace.
+func (r *reading) rule() (rule Rule, ok bool) {
+	names := []string{"Verbs:", "APIGroups:", "Resources:", "ResourceNames:", "NonResourceURLs:"}
+	fields := []*[]string{&rule.Verbs, &rule.APIGroups, &rule.Resources, &rule.ResourceNames, &rule.NonResourceURLs}
+	for position := 0; !r.Literal("}"); position++ {
+		if position == len(fields) {
+			return rule, false
+		}
+		field := fields[position]
+		for i, name := range names {
+			if r.Literal(name) {
+				field = fields[i]
+				break
+			}
+		}
+		if *field, ok = r.List(); !ok {
+			return rule, false
+		}
+		r.Literal(",")
+	}
+	if len(rule.Resources) > 0 && len(rule.APIGroups) == 0 {
+		rule.APIGroups = []string{""} // Without quotes, the core group prints as nothing.
+	}
+	return rule, len(rule.Verbs) > 0 && len(rule.Resources)+len(rule.NonResourceURLs) > 0
+}

@@ -1,0 +1,28 @@
+package parser
+
+import "strings"
+
+// Any "is forbidden:" with the API server's prefix and a reason that no other family knows.
+var otherFamily = family{
+	kind:     KindOther,
+	clues:    []string{"forbidden"},
+	openings: []string{"is forbidden:"},
+	read:     readOther,
+}
+
+func readOther(r *reading) bool {
+	p := objectBefore(r.Text, r.opening, "")
+	if !p.fromKubernetes() {
+		return false
+	}
+	r.adopt(p)
+	r.Literal("is forbidden:")
+	r.Reason = r.Prose(r.start)
+	if r.Name != "" && (strings.HasPrefix(r.Reason, "RBAC: ") || r.Reason == "" && r.At(r.SkipSpace(r.Pos)) == '"') {
+		// Before 1.32, the create check of a server-side apply gave only the authorizer's reason.
+		r.Kind, r.Verb = KindOpaque, "create"
+		return true
+	}
+	cutShort := len(r.Reason) < len("User x") || strings.HasPrefix(r.Reason, "...")
+	return !cutShort && !strings.Contains(r.Reason, "failed calling webhook")
+}

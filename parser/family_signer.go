@@ -1,0 +1,19 @@
+package parser
+
+// user not permitted to approve requests with signerName "example.com/mine"
+var signerFamily = family{
+	kind:     KindSigner,
+	clues:    []string{"user not permitted to", "with signerName"},
+	openings: []string{"user not permitted to"},
+	read: func(r *reading) bool {
+		r.Literal("user not permitted to")
+		if !r.Value(&r.Verb, "requests with signerName", "for signerName") {
+			return false
+		}
+		r.takePrefix()
+		if !r.LastValue(&r.Signer) {
+			r.lack(PartRequest)
+		}
+		return true
+	},
+}
