@@ -15,7 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/textfile"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -48,7 +48,7 @@ func ReadManifests(into *suggest.Evidence, path string, stdin io.Reader, skip, f
 		read("stdin", stdin)
 		return
 	}
-	source.Walk(path, fail, func(name string, isDir bool) {
+	textfile.Walk(path, fail, func(name string, isDir bool) {
 		extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 		if isDir || name != path && !slices.Contains([]string{".yaml", ".yml", ".json"}, extension) {
 			return
@@ -73,7 +73,7 @@ func Merge(into, more *suggest.Evidence) {
 }
 
 func readText(r io.Reader) ([]byte, error) {
-	r, err := source.Decode(r)
+	r, err := textfile.Decode(r)
 	if err != nil {
 		return nil, err
 	}

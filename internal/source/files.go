@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
 // Text reads text that the user gave directly.
@@ -17,7 +17,7 @@ func Text(sink Sink, name, text string) {
 	sink.Opened(name, 0)
 	f := newFeed(sink, name, feedOptions{mayBePaste: true})
 	defer f.close()
-	_, _ = io.Copy(f, &lineEnds{Reader: strings.NewReader(text)}) // Neither side can fail.
+	_, _ = io.Copy(f, textfile.WithLF(strings.NewReader(text))) // Neither side can fail.
 }
 
 // IsLive reports whether a file may go on without end, as a pipe or a terminal does.
@@ -70,7 +70,7 @@ func copyAhead(ctx context.Context, w io.Writer, r io.Reader) error {
 	var readErr error
 	go func() {
 		defer close(filled)
-		if r, readErr = Decode(r); readErr != nil {
+		if r, readErr = textfile.Decode(r); readErr != nil {
 			return
 		}
 		for readErr == nil {
@@ -104,7 +104,7 @@ func copyAhead(ctx context.Context, w io.Writer, r io.Reader) error {
 
 // Files reads a file, or every file under a folder in order of name.
 func Files(ctx context.Context, sink Sink, path string) {
-	Walk(path, sink.Fail, func(name string, isDir bool) {
+	textfile.Walk(path, sink.Fail, func(name string, isDir bool) {
 		if isDir || ctx.Err() != nil {
 			return
 		}
@@ -116,43 +116,4 @@ func Files(ctx context.Context, sink Sink, path string) {
 		defer file.Close()
 		Stream(ctx, sink, name, file)
 	})
-}
-
-// Walk visits path and, if it is a folder, the folders and regular files under it. It
-// passes over hidden folders such as .git, and follows links to files but not to folders.
-func Walk(path string, fail func(error), visit func(name string, isDir bool)) {
-	info, err := os.Stat(path)
-	if err != nil {
-		fail(withoutOperation(err))
-		return
-	}
-	if visit(path, info.IsDir()); !info.IsDir() {
-		return
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		fail(withoutOperation(err))
-	}
-	for _, entry := range entries {
-		name := filepath.Join(path, entry.Name())
-		switch {
-		case entry.IsDir() && !strings.HasPrefix(entry.Name(), "."):
-			Walk(name, fail, visit)
-		case entry.Type().IsRegular():
-			visit(name, false)
-		case entry.Type()&fs.ModeSymlink != 0:
-			if target, err := os.Stat(name); err != nil {
-				fail(withoutOperation(err))
-			} else if target.Mode().IsRegular() {
-				visit(name, false)
-			}
-		}
-	}
-}
-
-func withoutOperation(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
-	}
-	return err
 }

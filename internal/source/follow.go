@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
 const (
@@ -140,7 +142,7 @@ func (f *follower) consider(ctx context.Context, c candidate, present map[string
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		f.sink.Fail(withoutOperation(err))
+		f.sink.Fail(textfile.WithoutOperation(err))
 	case f.isOpen(c, file.info): // Another file took the name since the stat.
 		file.handle.Close()
 	case file.isCompressed() || f.started && strings.HasSuffix(c.name, ".gz"):

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/text/transform"
+
+	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
 // followedFile is an open file and how far it has been read.
@@ -44,7 +46,7 @@ func openFollowed(sink Sink, name string) (*followedFile, error) {
 func (f *followedFile) isCompressed() bool {
 	head := make([]byte, 512)
 	n, _ := f.handle.ReadAt(head, 0) // A short file gives a short head.
-	return bytes.HasPrefix(head[:n], []byte(gzipMagic)) || checkNotArchive(head[:n]) != nil
+	return textfile.IsPacked(head[:n])
 }
 
 // read takes what the file held when it was called, so that a fast writer cannot starve the other files.
@@ -82,8 +84,8 @@ func (f *followedFile) write(fresh []byte) {
 	}
 	if f.feed == nil {
 		f.feed = newFeed(f.sink, f.name, feedOptions{live: true})
-		if f.text = f.feed; utf16In(fresh) != nil {
-			f.text = transform.NewWriter(f.feed, utf16In(fresh).NewDecoder())
+		if f.text = f.feed; textfile.UTF16In(fresh) != nil {
+			f.text = transform.NewWriter(f.feed, textfile.UTF16In(fresh).NewDecoder())
 		}
 	}
 	_, _ = f.text.Write(fresh) // Neither the decoder nor the feed fails.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
 // candidate is a name that may need following.
@@ -25,7 +27,7 @@ func (f *follower) list() (names []candidate, missing bool) {
 	for _, path := range f.paths {
 		var found []string
 		isFolder := false
-		Walk(path, func(err error) {
+		textfile.Walk(path, func(err error) {
 			if gone := errors.Is(err, fs.ErrNotExist); !gone {
 				f.sink.Fail(err)
 			} else if missing = missing || !isFolder; !f.started {

@@ -1,4 +1,5 @@
-package source
+// Package textfile walks folders and decodes files, for every reader of logs and manifests.
+package textfile
 
 import (
 	"bufio"
@@ -48,14 +49,14 @@ func Decode(r io.Reader) (io.Reader, error) {
 	if err := checkNotArchive(sniff(text)); err != nil {
 		return nil, err
 	}
-	if wide := utf16In(sniff(text)); wide != nil {
+	if wide := UTF16In(sniff(text)); wide != nil {
 		text = bufio.NewReaderSize(wide.NewDecoder().Reader(text), sniffSize)
 	}
 	if bom := []byte("\ufeff"); bytes.HasPrefix(sniff(text), bom) {
 		_, _ = text.Discard(len(bom)) // These bytes are buffered.
 	}
 	if head := bytes.TrimSuffix(sniff(text), []byte("\r")); bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
-		return &lineEnds{Reader: text}, nil
+		return WithLF(text), nil
 	}
 	return text, nil
 }
@@ -74,6 +75,11 @@ func sniff(r *bufio.Reader) []byte {
 	return head
 }
 
+// IsPacked reports whether a file that starts with head is compressed or an archive.
+func IsPacked(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(gzipMagic)) || checkNotArchive(head) != nil
+}
+
 func checkNotArchive(head []byte) error {
 	for _, a := range archives {
 		if len(head) > a.offset && bytes.HasPrefix(head[a.offset:], []byte(a.magic)) {
@@ -83,8 +89,8 @@ func checkNotArchive(head []byte) error {
 	return nil
 }
 
-// utf16In recognises UTF-16 by its BOM, or by ASCII text in which every other byte is zero.
-func utf16In(head []byte) encoding.Encoding {
+// UTF16In recognises UTF-16 by its BOM, or by ASCII text in which every other byte is zero.
+func UTF16In(head []byte) encoding.Encoding {
 	zeroEvery := func(offset int) bool {
 		for i := 0; i+1 < min(len(head), 16); i += 2 {
 			if head[i+offset] != 0 || head[i+1-offset] == 0 {
@@ -113,7 +119,9 @@ func (g gzipErrors) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// lineEnds turns CR and CRLF into LF.
+// WithLF turns CR and CRLF into LF.
+func WithLF(r io.Reader) io.Reader { return &lineEnds{Reader: r} }
+
 type lineEnds struct {
 	io.Reader
 	afterCR bool
