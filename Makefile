@@ -24,7 +24,7 @@ golden:
 	go test ./internal/cli -run Golden -update
 
 race:
-	go test -race ./internal/source ./internal/cli ./tui
+	go test -race ./internal/source/... ./internal/cli ./tui
 	go test -race ./parser -run 'Dense|Repeated'
 
 e2e: $(CONTROLLER_GEN)

@@ -11,12 +11,13 @@ import (
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/source/pods"
 	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
 func (a *app) podsCommand() *cobra.Command {
-	var query source.PodQuery
+	var query pods.Query
 	var selector string
 	cmd := &cobra.Command{
 		Use:   "pods [POD | TYPE/NAME]...",
@@ -30,7 +31,7 @@ Reads every container's log, the previous one after a restart, and the Warning e
 pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 		ValidArgsFunction: a.completeFromCluster("pods"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if query.Targets, err = source.ParseTargets(args); err != nil {
+			if query.Targets, err = pods.ParseTargets(args); err != nil {
 				return err
 			}
 			if query.Selector, err = labels.Parse(selector); err != nil {
@@ -55,7 +56,7 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 				a.options.Namespace = ""
 			}
 			return a.run(cmd.Context(), input{client: client, live: a.follow, endless: a.follow, read: func(ctx context.Context, sink source.Sink) {
-				source.Pods(ctx, sink, client.API, client.Streams, query)
+				pods.Read(ctx, sink, client.API, client.Streams, query)
 			}})
 		},
 	}
@@ -70,7 +71,7 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 
 // printOwnRole gives the Role that the user needs, if err says that rbactriage itself was refused.
 func (a *app) printOwnRole(err error) {
-	refusal, ok := errors.AsType[*source.RefusedError](err)
+	refusal, ok := errors.AsType[*pods.RefusedError](err)
 	if !ok {
 		return
 	}
@@ -79,8 +80,8 @@ func (a *app) printOwnRole(err error) {
 		return
 	}
 	var findings []parser.Finding
-	for i, needed := range refusal.Needs {
-		needed.Kind, needed.User, needed.Namespace = parser.KindRBAC, denials[0].User, refusal.Namespace
+	for i, r := range refusal.Needs {
+		needed := parser.Denial{Kind: parser.KindRBAC, User: denials[0].User, Verb: r.Verb, Group: r.Group, Resource: r.Resource, Subresource: r.Subresource, Namespace: r.Namespace}
 		findings = append(findings, parser.Finding{ID: fmt.Sprint(i), Denial: needed})
 	}
 	if objects := suggest.Suggest(findings, suggest.Options{Exact: true}).Objects(); len(objects) > 0 {

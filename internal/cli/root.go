@@ -13,6 +13,7 @@ import (
 
 	"github.com/rbactriage/rbactriage/corpus"
 	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/source/follow"
 )
 
 // version is set by the Makefile.
@@ -93,7 +94,7 @@ func (a *app) textInput(texts, paths []string) (input, error) {
 		var following sync.WaitGroup
 		defer following.Wait()
 		if in.endless {
-			following.Go(func() { source.Follow(ctx, sink, files) })
+			following.Go(func() { follow.Files(ctx, sink, files) })
 		}
 		for _, path := range paths {
 			if path == "-" {

@@ -15,8 +15,8 @@ import (
 // Text reads text that the user gave directly.
 func Text(sink Sink, name, text string) {
 	sink.Opened(name, 0)
-	f := newFeed(sink, name, feedOptions{mayBePaste: true})
-	defer f.close()
+	f := NewFeed(sink, name, FeedOptions{MayBePaste: true})
+	defer f.Close()
 	_, _ = io.Copy(f, textfile.WithLF(strings.NewReader(text))) // Neither side can fail.
 }
 
@@ -39,8 +39,8 @@ func Stream(ctx context.Context, sink Sink, name string, r io.Reader) {
 		}
 	}
 	sink.Opened(name, size)
-	f := newFeed(sink, name, feedOptions{live: live, mayBePaste: true})
-	defer f.close()
+	f := NewFeed(sink, name, FeedOptions{Live: live, MayBePaste: true})
+	defer f.Close()
 	if err := copyAhead(ctx, f, r); err != nil {
 		sink.Fail(fmt.Errorf("%s: %w", name, err))
 	}

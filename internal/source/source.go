@@ -1,4 +1,5 @@
-// Package source reads logs from stdin, files, followed files, pods and events, and hands their denials to a [Sink].
+// Package source reads logs from stdin and files, and hands their denials to a [Sink].
+// The packages below it read followed files and pods through the same [Feed].
 package source
 
 import (
@@ -31,8 +32,8 @@ const (
 	maxPastedText = 1 << 20
 )
 
-// feed is one source's way into the parser.
-type feed struct {
+// Feed is one source's way into the parser.
+type Feed struct {
 	sink Sink
 	name string
 
@@ -46,24 +47,27 @@ type feed struct {
 	hasManifests bool
 }
 
-type feedOptions struct {
-	// live reports a last line without waiting for the next.
-	live       bool
-	mayBePaste bool
-	// stamp adds what the source knows about each denial.
-	stamp func(*parser.Denial)
+// FeedOptions say what kind of source a [Feed] reads.
+type FeedOptions struct {
+	// Live reports a last line without waiting for the next.
+	Live bool
+	// MayBePaste searches the start of the text for manifests.
+	MayBePaste bool
+	// Stamp adds what the source knows about each denial.
+	Stamp func(*parser.Denial)
 }
 
-func newFeed(sink Sink, name string, options feedOptions) *feed {
-	f := &feed{sink: sink, name: name, mayBePaste: options.mayBePaste}
+// NewFeed returns a feed whose denials have name as their source.
+func NewFeed(sink Sink, name string, options FeedOptions) *Feed {
+	f := &Feed{sink: sink, name: name, mayBePaste: options.MayBePaste}
 	f.scanner = parser.NewScanner(func(d parser.Denial) {
-		if d.Source = name; options.stamp != nil {
-			sink.Denial(stamped(d, options.stamp))
+		if d.Source = name; options.Stamp != nil {
+			sink.Denial(stamped(d, options.Stamp))
 		} else {
 			sink.Denial(d)
 		}
 	})
-	if options.live {
+	if options.Live {
 		f.quiet = time.AfterFunc(quietPeriod, f.flush)
 	}
 	return f
@@ -75,7 +79,10 @@ func stamped(d parser.Denial, stamp func(*parser.Denial)) parser.Denial {
 	return d
 }
 
-func (f *feed) Write(p []byte) (int, error) {
+// Name is the source's name.
+func (f *Feed) Name() string { return f.name }
+
+func (f *Feed) Write(p []byte) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.mayBePaste {
@@ -89,7 +96,7 @@ func (f *feed) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (f *feed) keepHead(p []byte) {
+func (f *Feed) keepHead(p []byte) {
 	const overlap = 32
 	from := max(0, len(f.head)-overlap)
 	f.head = append(f.head, p[:min(len(p), maxPastedText-len(f.head))]...)
@@ -102,25 +109,26 @@ func (f *feed) keepHead(p []byte) {
 	}
 }
 
-func (f *feed) countLines() {
+func (f *Feed) countLines() {
 	lines := f.scanner.Lines()
 	f.sink.Progress(lines-f.reported, 0)
 	f.reported = lines
 }
 
-func (f *feed) flush() {
+func (f *Feed) flush() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.scanner.Flush()
 }
 
-// abandon ends a source that is still being written, whose last line may be only half there.
-func (f *feed) abandon() {
+// Abandon ends a source that is still being written, whose last line may be only half there.
+func (f *Feed) Abandon() {
 	f.quiet.Stop()
 	f.flush()
 }
 
-func (f *feed) close() {
+// Close ends a source that was read to its end.
+func (f *Feed) Close() {
 	if f.quiet != nil {
 		f.quiet.Stop()
 	}

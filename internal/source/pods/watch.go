@@ -1,4 +1,4 @@
-package source
+package pods
 
 import (
 	"context"
@@ -34,7 +34,7 @@ func watch[T any, P interface {
 	informer := cache.NewSharedIndexInformer(lw, P(new(T)), 0, nil)
 	err := informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, _ *cache.Reflector, err error) {
 		if apierrors.IsForbidden(err) {
-			r.sink.Warn(&RefusedError{Err: err, Needs: r.needs(), Namespace: r.Namespace})
+			r.sink.Warn(&RefusedError{Err: err, Needs: r.needs()})
 		}
 	})
 	call := func(handle func(P)) func(any) {

@@ -1,4 +1,4 @@
-package source
+package pods
 
 import (
 	"bufio"
@@ -15,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
@@ -31,7 +32,7 @@ const (
 type tail struct {
 	*podReader
 	namespace, pod, container string
-	feed                      *feed
+	feed                      *source.Feed
 	status                    atomic.Pointer[corev1.ContainerStatus]
 	changed, deleted          chan struct{}
 
@@ -49,7 +50,7 @@ func newTail(r *podReader, pod *corev1.Pod, container string) *tail {
 	t := &tail{podReader: r, namespace: pod.Namespace, pod: pod.Name, container: container, changed: make(chan struct{}, 1), deleted: make(chan struct{}), awaitTurn: func() {}}
 	name, account := pod.Namespace+"/"+pod.Name+"/"+container, accountOf(pod.Namespace, &pod.Spec)
 	r.sink.Opened(name, 0)
-	t.feed = newFeed(r.sink, name, feedOptions{live: r.Follow, stamp: func(d *parser.Denial) { d.Reporter = account }})
+	t.feed = source.NewFeed(r.sink, name, source.FeedOptions{Live: r.Follow, Stamp: func(d *parser.Denial) { d.Reporter = account }})
 	if r.Since > 0 {
 		t.start = &metav1.Time{Time: time.Now().Add(-r.Since)}
 	}
@@ -73,7 +74,7 @@ func (t *tail) update(pod *corev1.Pod) {
 
 func (t *tail) run(ctx context.Context) {
 	const attemptsWithoutFollow = 3
-	defer t.feed.close()
+	defer t.feed.Close()
 	for delay, failures := firstRetry, 0; ; delay = min(2*delay, lastRetry) {
 		before, stopped := t.bookmark.since, t.status.Load().State.Terminated != nil
 		err := t.readOnce(ctx)
@@ -84,7 +85,7 @@ func (t *tail) run(ctx context.Context) {
 			failures = 0
 		}
 		if err != nil && (apierrors.IsForbidden(err) || failures == attemptsWithoutFollow) {
-			t.report(ctx, fmt.Errorf("reading the log of %s: %w", t.feed.name, err))
+			t.report(ctx, fmt.Errorf("reading the log of %s: %w", t.feed.Name(), err))
 		}
 		if !t.Follow && (err == nil || failures == attemptsWithoutFollow || apierrors.IsForbidden(err)) {
 			return
@@ -217,7 +218,7 @@ func (t *tail) copy(stream io.Reader, whole, tailed bool) error {
 			line = nil
 		}
 		if len(line) > maxLogLine {
-			t.sink.Warn(fmt.Errorf("%s: a line is longer than the limit of %d MiB, and its middle was dropped", t.feed.name, maxLogLine>>20))
+			t.sink.Warn(fmt.Errorf("%s: a line is longer than the limit of %d MiB, and its middle was dropped", t.feed.Name(), maxLogLine>>20))
 		}
 		if len(line) > 0 {
 			stamp, text, _ := bytes.Cut(line, []byte(" "))

@@ -1,4 +1,5 @@
-package source
+// Package pods reads pods' logs and Warning events from a cluster.
+package pods
 
 import (
 	"context"
@@ -16,11 +17,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// PodQuery says which logs and events to read.
-type PodQuery struct {
+// Query says which logs and events to read.
+type Query struct {
 	// Namespace is empty for all namespaces.
 	Namespace string
 	Targets   []Target
@@ -36,17 +38,16 @@ type PodQuery struct {
 // RefusedError means that the cluster refused rbactriage's own request.
 type RefusedError struct {
 	Err error
-	// Needs are all the requests that the query makes in Namespace.
-	Needs     []parser.Denial
-	Namespace string
+	// Needs are all the requests that the query makes. Their User is empty.
+	Needs []suggest.Request
 }
 
 func (e *RefusedError) Error() string { return e.Err.Error() }
 
 // podReader reads the logs and events of one query.
 type podReader struct {
-	PodQuery
-	sink         Sink
+	Query
+	sink         source.Sink
 	api, streams kubernetes.Interface
 	workloads    workloads
 	selectors    []labels.Selector
@@ -62,10 +63,10 @@ type podReader struct {
 	related map[Target]bool
 }
 
-// Pods reads pods' logs and events, to their end or, with Follow, until ctx ends. streams must have no timeout.
-func Pods(ctx context.Context, sink Sink, api, streams kubernetes.Interface, query PodQuery) {
+// Read reads pods' logs and events, to their end or, with Follow, until ctx ends. streams must have no timeout.
+func Read(ctx context.Context, sink source.Sink, api, streams kubernetes.Interface, query Query) {
 	r := &podReader{
-		PodQuery: query, sink: sink, api: api, streams: streams, workloads: workloads{client: api}, slots: newSlots(query.MaxStreams),
+		Query: query, sink: sink, api: api, streams: streams, workloads: workloads{client: api}, slots: newSlots(query.MaxStreams),
 		tails: map[types.UID]map[string]*tail{}, related: map[Target]bool{},
 	}
 	defer r.running.Wait()
@@ -204,18 +205,18 @@ func (r *podReader) fail(ctx context.Context, err error) {
 	switch {
 	case ctx.Err() != nil:
 	case apierrors.IsForbidden(err):
-		r.refused.Do(func() { r.sink.Fail(&RefusedError{Err: err, Needs: r.needs(), Namespace: r.Namespace}) })
+		r.refused.Do(func() { r.sink.Fail(&RefusedError{Err: err, Needs: r.needs()}) })
 	default:
 		r.sink.Fail(err)
 	}
 }
 
-func (r *podReader) needs() []parser.Denial {
-	needs := []parser.Denial{
+func (r *podReader) needs() []suggest.Request {
+	needs := []suggest.Request{
 		{Verb: "get", Resource: "pods"}, {Verb: "list", Resource: "pods"}, {Verb: "get", Resource: "pods", Subresource: "log"}, {Verb: "list", Resource: "events"},
 	}
 	if r.Follow {
-		needs = append(needs, parser.Denial{Verb: "watch", Resource: "pods"}, parser.Denial{Verb: "watch", Resource: "events"})
+		needs = append(needs, suggest.Request{Verb: "watch", Resource: "pods"}, suggest.Request{Verb: "watch", Resource: "events"})
 	}
 	reads := map[workloadKind][]string{
 		kindDeployment: {"deployments.apps", "replicasets.apps"}, kindStatefulSet: {"statefulsets.apps"}, kindDaemonSet: {"daemonsets.apps"},
@@ -224,8 +225,11 @@ func (r *podReader) needs() []parser.Denial {
 	for _, t := range r.Targets {
 		for _, name := range reads[t.kind] {
 			resource, group, _ := strings.Cut(name, ".")
-			needs = append(needs, parser.Denial{Verb: "get", Group: group, Resource: resource})
+			needs = append(needs, suggest.Request{Verb: "get", Group: group, Resource: resource})
 		}
+	}
+	for i := range needs {
+		needs[i].Namespace = r.Namespace
 	}
 	return needs
 }

@@ -1,4 +1,4 @@
-package source
+package follow
 
 import (
 	"context"
@@ -12,17 +12,22 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+	"go.uber.org/goleak"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/source/sourcetest"
 )
 
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
 // following runs a scenario with notifications and with polling, on a file and on its folder, then checks the final counts.
-func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r *recorder, file string)) {
+func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r *sourcetest.Recorder, file string)) {
 	t.Helper()
 	for _, mode := range []string{"file", "folder", "polled file"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			file := filepath.Join(t.TempDir(), "app.log")
-			appendTo(t, file, denial("first"))
+			appendTo(t, file, sourcetest.Denial("first"))
 			path := file
 			if mode == "folder" {
 				path = filepath.Dir(file)
@@ -32,27 +37,27 @@ func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r 
 			if mode != "polled file" {
 				watcher, err = fsnotify.NewWatcher()
 			}
-			var r recorder
+			var r sourcetest.Recorder
 			var running sync.WaitGroup
 			ctx, cancel := context.WithCancel(t.Context())
 			defer running.Wait()
 			defer cancel()
 			running.Go(func() { follow(ctx, &r, []string{path}, watcher, err) })
-			r.await(t, "first", 1)
+			r.Await(t, "first", 1)
 			scenario(t, &r, file)
-			appendTo(t, file, denial("last"))
-			r.await(t, "last", 1)
+			appendTo(t, file, sourcetest.Denial("last"))
+			r.Await(t, "last", 1)
 			for name, count := range want {
-				r.await(t, name, count)
+				r.Await(t, name, count)
 			}
 			cancel()
 			running.Wait()
-			for name, count := range r.counts {
+			for name, count := range r.Counts {
 				if count != max(1, want[name]) {
 					t.Errorf("%q was counted %d times, want %d", name, count, max(1, want[name]))
 				}
 			}
-			must(t, r.failures)
+			sourcetest.Must(t, r.Failures)
 		})
 	}
 }
@@ -60,31 +65,31 @@ func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r 
 func appendTo(t *testing.T, path, text string) {
 	t.Helper()
 	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	must(t, err)
+	sourcetest.Must(t, err)
 	_, err = file.WriteString(text)
-	must(t, err, file.Close())
+	sourcetest.Must(t, err, file.Close())
 }
 
 func TestHundredRotations(t *testing.T) {
-	following(t, map[string]int{"steady": 2000, "late": 100}, func(t *testing.T, _ *recorder, file string) {
+	following(t, map[string]int{"steady": 2000, "late": 100}, func(t *testing.T, _ *sourcetest.Recorder, file string) {
 		for i := range 100 {
 			for range 20 {
-				appendTo(t, file, denial("steady"))
+				appendTo(t, file, sourcetest.Denial("steady"))
 			}
 			old := fmt.Sprint(file, ".", i)
-			must(t, os.Rename(file, old))
+			sourcetest.Must(t, os.Rename(file, old))
 			time.Sleep(time.Duration(i%4) * 4 * time.Millisecond)
-			appendTo(t, old, denial("late")) // The writer has not reopened yet.
+			appendTo(t, old, sourcetest.Denial("late")) // The writer has not reopened yet.
 		}
 	})
 }
 
 func TestCopyAndTruncate(t *testing.T) {
-	following(t, map[string]int{"longer-than-before": 3}, func(t *testing.T, r *recorder, file string) {
-		appendTo(t, file+".1", denial("first"))
-		appendTo(t, file+".2.gz", zipped(t, denial("first")))
-		must(t, os.WriteFile(file, []byte(strings.Repeat(denial("longer-than-before"), 3)), 0o600))
-		r.await(t, "longer-than-before", 3)
+	following(t, map[string]int{"longer-than-before": 3}, func(t *testing.T, r *sourcetest.Recorder, file string) {
+		appendTo(t, file+".1", sourcetest.Denial("first"))
+		appendTo(t, file+".2.gz", sourcetest.Zipped(t, sourcetest.Denial("first")))
+		sourcetest.Must(t, os.WriteFile(file, []byte(strings.Repeat(sourcetest.Denial("longer-than-before"), 3)), 0o600))
+		r.Await(t, "longer-than-before", 3)
 	})
 }
 
@@ -97,22 +102,22 @@ func TestRotatedNames(t *testing.T) {
 }
 
 func TestHalfWrittenLine(t *testing.T) {
-	following(t, map[string]int{"halves": 1}, func(t *testing.T, _ *recorder, file string) {
-		appendTo(t, file, denial("halves")[:60])
+	following(t, map[string]int{"halves": 1}, func(t *testing.T, _ *sourcetest.Recorder, file string) {
+		appendTo(t, file, sourcetest.Denial("halves")[:60])
 		time.Sleep(3 * fastPoll)
-		appendTo(t, file, denial("halves")[60:])
+		appendTo(t, file, sourcetest.Denial("halves")[60:])
 	})
 }
 
 func TestFileComesBackAsALink(t *testing.T) {
-	following(t, map[string]int{"linked": 1, "rotated": 1}, func(t *testing.T, r *recorder, file string) {
+	following(t, map[string]int{"linked": 1, "rotated": 1}, func(t *testing.T, r *sourcetest.Recorder, file string) {
 		target := filepath.Join(t.TempDir(), "0.log")
-		must(t, os.Remove(file))
+		sourcetest.Must(t, os.Remove(file))
 		time.Sleep(2 * fastPoll)
-		appendTo(t, target, denial("linked"))
-		must(t, os.Symlink(target, file))
-		r.await(t, "linked", 1)
-		must(t, os.Rename(target, target+".20260312"))
-		appendTo(t, target, denial("rotated"))
+		appendTo(t, target, sourcetest.Denial("linked"))
+		sourcetest.Must(t, os.Symlink(target, file))
+		r.Await(t, "linked", 1)
+		sourcetest.Must(t, os.Rename(target, target+".20260312"))
+		appendTo(t, target, sourcetest.Denial("rotated"))
 	})
 }

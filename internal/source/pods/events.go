@@ -1,4 +1,4 @@
-package source
+package pods
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
@@ -29,7 +30,7 @@ func (r *podReader) readEvents(ctx context.Context) {
 	}
 	switch err := eachItem(ctx, events, changed); {
 	case apierrors.IsForbidden(err):
-		r.sink.Warn(&RefusedError{Err: fmt.Errorf("events are left out: %w", err), Needs: r.needs(), Namespace: r.Namespace})
+		r.sink.Warn(&RefusedError{Err: fmt.Errorf("events are left out: %w", err), Needs: r.needs()})
 	case r.Follow:
 		watch(ctx, r, events, changed, func(e *corev1.Event) { delete(seen, e.UID) })
 	case err != nil:
@@ -57,7 +58,7 @@ func (r *podReader) readEvent(ctx context.Context, e *corev1.Event) {
 	if !r.wantsEventsOf(ctx, about, w) {
 		return
 	}
-	f := newFeed(r.sink, "event/"+e.Namespace+"/"+ref.Name, feedOptions{stamp: func(d *parser.Denial) {
+	f := source.NewFeed(r.sink, "event/"+e.Namespace+"/"+ref.Name, source.FeedOptions{Stamp: func(d *parser.Denial) {
 		// Any workload that records events can write one, so an event vouches only for the account of the workload that it is about.
 		if d.User != "" {
 			if d.Reporter = w.account; d.Reporter == "" {
@@ -65,7 +66,7 @@ func (r *podReader) readEvent(ctx context.Context, e *corev1.Event) {
 			}
 		}
 	}})
-	defer f.close()
+	defer f.Close()
 	// This is how client-go logs an event, which tells the parser what the event is about.
 	fmt.Fprintf(f, "Event(v1.ObjectReference{Kind:%q, Namespace:%q, Name:%q, UID:%q, APIVersion:%q}): %s\n",
 		ref.Kind, ref.Namespace, ref.Name, ref.UID, ref.APIVersion, strings.ReplaceAll(e.Message, "\n", "\r"))

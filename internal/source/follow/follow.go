@@ -1,4 +1,5 @@
-package source
+// Package follow reads files as they grow and rotate.
+package follow
 
 import (
 	"cmp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
@@ -31,7 +33,7 @@ const (
 // a round: each round compares the names with the open files, so an overflow or
 // a lost notification can delay a line but never lose one.
 type follower struct {
-	sink    Sink
+	sink    source.Sink
 	paths   []string
 	watcher *fsnotify.Watcher
 	polling bool
@@ -41,13 +43,13 @@ type follower struct {
 	started bool
 }
 
-// Follow reads files and folders, then keeps reading them until ctx ends.
-func Follow(ctx context.Context, sink Sink, paths []string) {
+// Files reads files and folders, then keeps reading them until ctx ends.
+func Files(ctx context.Context, sink source.Sink, paths []string) {
 	watcher, err := fsnotify.NewWatcher()
 	follow(ctx, sink, paths, watcher, err)
 }
 
-func follow(ctx context.Context, sink Sink, paths []string, watcher *fsnotify.Watcher, watchErr error) {
+func follow(ctx context.Context, sink source.Sink, paths []string, watcher *fsnotify.Watcher, watchErr error) {
 	f := &follower{sink: sink, paths: paths, watcher: watcher, done: map[string]os.FileInfo{}}
 	var events <-chan fsnotify.Event
 	var overflows <-chan error
@@ -147,7 +149,7 @@ func (f *follower) consider(ctx context.Context, c candidate, present map[string
 		file.handle.Close()
 	case file.isCompressed() || f.started && strings.HasSuffix(c.name, ".gz"):
 		if !f.started { // One that appears later was made from a file that has been read.
-			Stream(ctx, f.sink, c.name, file.handle)
+			source.Stream(ctx, f.sink, c.name, file.handle)
 		}
 		file.handle.Close()
 		present[c.name] = info

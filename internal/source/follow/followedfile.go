@@ -1,4 +1,4 @@
-package source
+package follow
 
 import (
 	"bytes"
@@ -7,16 +7,20 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"golang.org/x/text/transform"
 
+	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
+var blocks = sync.Pool{New: func() any { return new([1 << 20]byte) }}
+
 // followedFile is an open file and how far it has been read.
 type followedFile struct {
-	sink   Sink
+	sink   source.Sink
 	name   string
 	handle *os.File
 	info   os.FileInfo
@@ -27,11 +31,11 @@ type followedFile struct {
 	offset int64
 	// tail is the last bytes read. If they change, the file was truncated and has grown again.
 	tail []byte
-	feed *feed
+	feed *source.Feed
 	text io.Writer
 }
 
-func openFollowed(sink Sink, name string) (*followedFile, error) {
+func openFollowed(sink source.Sink, name string) (*followedFile, error) {
 	handle, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -56,22 +60,22 @@ func (f *followedFile) read(ctx context.Context) {
 		return
 	}
 	f.info = info
-	b, _ := blocks.Get().(*block)
+	b, _ := blocks.Get().(*[1 << 20]byte)
 	defer blocks.Put(b)
 	for ctx.Err() == nil {
-		n, err := f.handle.ReadAt(b.data[:], f.offset-int64(len(f.tail)))
+		n, err := f.handle.ReadAt(b[:], f.offset-int64(len(f.tail)))
 		if err != nil && !errors.Is(err, io.EOF) {
 			f.sink.Fail(fmt.Errorf("%s: %w", f.name, err))
 			return
 		}
-		fresh, intact := bytes.CutPrefix(b.data[:n], f.tail)
+		fresh, intact := bytes.CutPrefix(b[:n], f.tail)
 		if !intact {
 			f.restart()
 			continue
 		}
 		f.write(fresh)
 		const tailSize = 256
-		f.tail = append(f.tail[:0], b.data[max(0, n-tailSize):n]...)
+		f.tail = append(f.tail[:0], b[max(0, n-tailSize):n]...)
 		if f.offset += int64(len(fresh)); len(fresh) == 0 || f.offset >= info.Size() {
 			return
 		}
@@ -83,7 +87,7 @@ func (f *followedFile) write(fresh []byte) {
 		return
 	}
 	if f.feed == nil {
-		f.feed = newFeed(f.sink, f.name, feedOptions{live: true})
+		f.feed = source.NewFeed(f.sink, f.name, source.FeedOptions{Live: true})
 		if f.text = f.feed; textfile.UTF16In(fresh) != nil {
 			f.text = transform.NewWriter(f.feed, textfile.UTF16In(fresh).NewDecoder())
 		}
@@ -94,7 +98,7 @@ func (f *followedFile) write(fresh []byte) {
 
 func (f *followedFile) restart() {
 	if f.feed != nil {
-		f.feed.close()
+		f.feed.Close()
 	}
 	f.feed, f.offset, f.tail = nil, 0, nil
 }
@@ -106,7 +110,7 @@ func (f *followedFile) close() {
 
 func (f *followedFile) abandon() {
 	if f.feed != nil {
-		f.feed.abandon()
+		f.feed.Abandon()
 	}
 	f.handle.Close()
 }

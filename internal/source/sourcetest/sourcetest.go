@@ -1,0 +1,84 @@
+// Package sourcetest holds what the tests of the sources share.
+package sourcetest
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+// Denial is a log line in which José may not get the named secret.
+func Denial(name string) string {
+	return fmt.Sprintf(`secrets %q is forbidden: User "José" cannot get resource "secrets" in API group "" in the namespace "app"`+"\n", name)
+}
+
+// Recorder is a Sink that keeps each denial as USER/NAME@LINE, and counts them by name.
+type Recorder struct {
+	mu       sync.Mutex
+	Denials  []string
+	Counts   map[string]int
+	Failures error
+}
+
+func (r *Recorder) Denial(d parser.Denial) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.Counts == nil {
+		r.Counts = map[string]int{}
+	}
+	r.Counts[d.Name]++
+	r.Denials = append(r.Denials, fmt.Sprintf("%s/%s@%d", d.User, d.Name, d.Line))
+}
+
+func (r *Recorder) Fail(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Failures = errors.Join(r.Failures, err)
+}
+
+func (*Recorder) Opened(string, int64)     {}
+func (*Recorder) Progress(int, int64)      {}
+func (*Recorder) Manifests(string, []byte) {}
+func (*Recorder) Warn(error)               {}
+
+// Count says how often the named secret was denied so far.
+func (r *Recorder) Count(name string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.Counts[name]
+}
+
+// Await waits until the named secret has been denied count times.
+func (r *Recorder) Await(t *testing.T, name string, count int) {
+	t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); r.Count(name) < count; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%q was seen %d times, want %d", name, r.Count(name), count)
+		}
+	}
+}
+
+// Must ends the test on any error.
+func Must(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Zipped compresses text with gzip.
+func Zipped(t *testing.T, text string) string {
+	t.Helper()
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, err := io.WriteString(w, text)
+	Must(t, err, w.Close())
+	return out.String()
+}
