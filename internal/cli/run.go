@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/internal/source"
@@ -33,7 +34,7 @@ func (a *app) run(ctx context.Context, in input) error {
 	}
 	var early []triage.Notice
 	for _, path := range a.rbac {
-		cluster.ReadManifests(&a.options.Evidence, path, a.In,
+		manifest.Read(&a.options.Evidence, path, a.In,
 			func(err error) { early = append(early, triage.Notice{Err: err}) },
 			func(err error) {
 				early = append(early, triage.Notice{Err: fmt.Errorf("--rbac %w", err), Failure: true})

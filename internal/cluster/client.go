@@ -1,3 +1,4 @@
+// Package cluster talks to a live API server: it gathers evidence, asks what is allowed, and applies fixes.
 package cluster
 
 import (

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -234,15 +235,15 @@ func (s *Session) Options() suggest.Options {
 	if s.pasted == nil {
 		s.pasted = &suggest.Evidence{}
 		for _, name := range slices.Sorted(maps.Keys(s.pastedText)) {
-			found := cluster.Pasted(name, s.pastedText[name])
-			cluster.Merge(s.pasted, &found)
+			found := manifest.Pasted(name, s.pastedText[name])
+			manifest.Merge(s.pasted, &found)
 		}
 	}
 	options := s.options
 	options.Choices = maps.Clone(options.Choices)
 	options.Evidence = suggest.Evidence{Complete: s.live.Complete, UnreadRoles: s.live.UnreadRoles, Reviews: maps.Clone(s.live.Reviews)}
 	for _, more := range []*suggest.Evidence{&s.options.Evidence, &s.live, s.pasted} {
-		cluster.Merge(&options.Evidence, more)
+		manifest.Merge(&options.Evidence, more)
 	}
 	return options
 }

@@ -1,5 +1,5 @@
-// Package cluster gathers evidence from manifests or a cluster, asks the cluster what it allows, and applies fixes.
-package cluster
+// Package manifest turns manifests, in files or in pasted text, into evidence that remembers its file and line.
+package manifest
 
 import (
 	"bytes"
@@ -25,9 +25,9 @@ const (
 	maxAliasNodes = 1_000_000
 )
 
-// ReadManifests adds the manifests in a file or folder to the evidence. "-" is stdin.
+// Read adds the manifests in a file or folder to the evidence. "-" is stdin.
 // A file that does not parse goes to skip, and one that cannot be read to fail.
-func ReadManifests(into *suggest.Evidence, path string, stdin io.Reader, skip, fail func(error)) {
+func Read(into *suggest.Evidence, path string, stdin io.Reader, skip, fail func(error)) {
 	read := func(name string, r io.Reader) {
 		text, err := readText(r)
 		if err != nil {
