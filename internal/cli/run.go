@@ -11,6 +11,7 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/patch"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/internal/source"
@@ -139,7 +140,11 @@ func (a *app) printLine(plan suggest.Plan) error {
 }
 
 func (a *app) printDiff(plan suggest.Plan) error {
-	base, err := report.Diff(a.Out, plan, &a.options.Evidence)
+	diff, base, err := patch.Diff(plan, &a.options.Evidence)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(a.Out, diff)
 	here, hereErr := os.Stat(".")
 	if there, thereErr := os.Stat(base); hereErr == nil && thereErr == nil && !os.SameFile(here, there) {
 		a.say("the manifests are outside this folder, so apply the patch with: " + safe.Command("git", "-C", base, "apply"))

@@ -51,7 +51,7 @@ var renderers = map[Format]func(suggest.Plan) string{
 	FormatKubebuilder: kubebuilderMarkers,
 }
 
-// Write prints a plan. [FormatDiff] needs the manifests too, and is written by [Diff].
+// Write prints a plan. [FormatDiff] needs the manifests too, and comes from package patch.
 func Write(w io.Writer, format Format, plan suggest.Plan) error {
 	_, err := io.WriteString(w, renderers[format](plan))
 	return err

@@ -51,7 +51,7 @@ func Manifests(objects []suggest.Object) string {
 			field("    "+key, o.Metadata.Labels[key])
 		}
 		if o.RoleRef == nil {
-			out.WriteString("rules:\n" + ruleItems(o.Rules, "- "))
+			out.WriteString("rules:\n" + RuleItems(o.Rules, "- "))
 			continue
 		}
 		out.WriteString("roleRef:\n")
@@ -69,8 +69,8 @@ func Manifests(objects []suggest.Object) string {
 	return out.String()
 }
 
-// ruleItems writes rules as the items of a list. dash is what precedes an item's first key.
-func ruleItems(rules []rbacv1.PolicyRule, dash string) string {
+// RuleItems writes rules as the items of a list. dash is what precedes an item's first key.
+func RuleItems(rules []rbacv1.PolicyRule, dash string) string {
 	var out strings.Builder
 	for _, rule := range rules {
 		lead := dash

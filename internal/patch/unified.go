@@ -1,4 +1,4 @@
-package report
+package patch
 
 import (
 	"fmt"
@@ -50,7 +50,9 @@ func (f *patchedFile) hunk(from, to int) (body string, added int) {
 		if f.exists && strings.HasSuffix(f.lines[0], "\r\n") {
 			text = strings.ReplaceAll(text, "\n", "\r\n")
 		}
-		out.WriteString(indented(text, "+"))
+		for line := range strings.Lines(text) {
+			out.WriteString("+" + line)
+		}
 		added += strings.Count(text, "\n")
 		if i == to {
 			break

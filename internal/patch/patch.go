@@ -1,8 +1,7 @@
-package report
+// Package patch turns a plan into edits to the manifests that it was diagnosed against, and the edits into a diff.
+package patch
 
 import (
-	"errors"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,11 +11,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// Diff writes a patch that only adds to the manifests in evidence. It returns the folder that the patch's paths are relative to.
-func Diff(w io.Writer, plan suggest.Plan, evidence *suggest.Evidence) (base string, err error) {
+// Diff returns a patch that only adds to the manifests in evidence, and the folder that the patch's paths are relative to.
+func Diff(plan suggest.Plan, evidence *suggest.Evidence) (diff, base string, err error) {
 	files := patchSet{}
 	var loose []suggest.Object
 	objects := plan.Objects()
@@ -33,16 +33,18 @@ func Diff(w io.Writer, plan suggest.Plan, evidence *suggest.Evidence) (base stri
 	}
 	maps.DeleteFunc(files, func(_ string, f *patchedFile) bool { return len(f.insertions) == 0 })
 	if base, err = os.Getwd(); err != nil {
-		return "", err
+		return "", "", err
 	}
 	paths := slices.Sorted(maps.Keys(files))
 	base = baseFor(base, paths)
 	for _, path := range paths {
-		name, relErr := filepath.Rel(base, path)
-		_, writeErr := io.WriteString(w, files[path].unified(filepath.ToSlash(name)))
-		err = errors.Join(err, relErr, writeErr)
+		name, err := filepath.Rel(base, path)
+		if err != nil {
+			return "", "", err
+		}
+		diff += files[path].unified(filepath.ToSlash(name))
 	}
-	return base, err
+	return diff, base, nil
 }
 
 // homeFor picks the manifest that new objects belong beside: one that binds the same subject, or else any with RBAC in it.
@@ -121,7 +123,7 @@ func absolute(name string) string {
 
 // addObjects puts new documents in the home file, where kustomize will find them, or else in a new file beside it.
 func (set patchSet) addObjects(objects []suggest.Object, home string) {
-	documents, dir := Manifests(objects), "."
+	documents, dir := report.Manifests(objects), "."
 	if f := set.open(home); f.editable && f.endsInNewline() {
 		f.insertions[len(f.lines)] += "---\n" + documents
 		return
@@ -167,7 +169,7 @@ func (f *patchedFile) addRules(role suggest.Object) bool {
 	if at == len(f.lines) && !f.endsInNewline() {
 		at = first.Line - 1
 	}
-	f.insertions[at] += ruleItems(role.Rules, dash)
+	f.insertions[at] += report.RuleItems(role.Rules, dash)
 	return true
 }
 
