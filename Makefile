@@ -42,14 +42,14 @@ fuzz:
 	go test ./internal/report -run '^$$' -fuzz FuzzTextToYAML -fuzztime $(FUZZTIME)
 
 bench: build
-	go run ./internal/bench bin/rbactriage
+	go run ./hack/bench bin/rbactriage
 	go test ./suggest ./tui -run '^$$' -bench .
 
 bench-cluster:
 	$(WITH_CLUSTER) go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x
 
 tables:
-	$(WITH_CLUSTER) go run ./internal/builtin/generate
+	$(WITH_CLUSTER) go run ./hack/tables
 
 screenshot: build
 	scripts/screenshot bin/rbactriage 100 32 dark j > docs/tui.svg

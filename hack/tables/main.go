@@ -1,4 +1,4 @@
-// Command generate writes package builtin's tables from a real API server. Run it with `make tables`.
+// Command tables writes package builtin's tables from a real API server. Run it with `make tables`.
 package main
 
 import (
