@@ -71,11 +71,12 @@ func (f *Finding) learnFrom(d *Denial) {
 	if f.Lock == "" && d.Lock != "" {
 		f.Lock = strings.Clone(d.Lock)
 	}
-	if f.Reason == "" {
-		f.Reason = strings.Clone(d.Reason)
+	if f.Reason == "" && d.Reason != "" {
+		f.Reason, f.Detail = strings.Clone(d.Reason), d.Detail.detached()
 	}
 	if d.Kind != KindRBAC && f.About == (Object{}) {
-		f.About = d.About.detached()
+		f.About = d.About
+		f.About.detach()
 	}
 	if f.Owner.Name != d.Owner.Name {
 		f.Owner.Name = "" // The finding covers several owners of one kind.
@@ -163,23 +164,4 @@ func appendFields(key []byte, fields ...string) []byte {
 		key = append(append(key, field...), 0)
 	}
 	return key
-}
-
-// detached copies the strings, which otherwise keep their whole log record in memory.
-func (d Denial) detached() Denial {
-	detach(&d.User, &d.Verb, &d.Group, &d.Resource, &d.Subresource, &d.Name, &d.Namespace, &d.Path, &d.Reason,
-		&d.Lock, &d.Webhook, &d.Policy, &d.Binding, &d.Signer, &d.Account, &d.Message)
-	d.Owner, d.About = d.Owner.detached(), d.About.detached()
-	return d
-}
-
-func (o Object) detached() Object {
-	detach(&o.Group, &o.Kind, &o.Resource, &o.Name, &o.Namespace, &o.UID)
-	return o
-}
-
-func detach(fields ...*string) {
-	for _, field := range fields {
-		*field = strings.Clone(*field)
-	}
 }

@@ -12,6 +12,8 @@ type auditEntry struct {
 	id, decision, uri        string
 	refused, unauthenticated bool
 	request                  Denial
+	// reason is the authorizer's annotation.
+	reason reasonText
 	// message is the server's answer. Text elsewhere in an entry is the requester's.
 	message logtext.Span
 }
@@ -39,7 +41,7 @@ func readAuditEntry(f fields) (auditEntry, bool) {
 		return e, false
 	}
 	e.decision = f.get("annotations.authorization.k8s.io/decision", "labels.authorization.k8s.io/decision")
-	d.Reason = logtext.Spaced(f.get("annotations.authorization.k8s.io/reason", "labels.authorization.k8s.io/reason"))
+	e.reason = reasonText(f.wrapped("annotations.authorization.k8s.io/reason", "labels.authorization.k8s.io/reason"))
 	for _, path := range []string{"responsestatus.message", "responseobject.message", "protopayload.status.message", "protopayload.response.message"} {
 		if s := f.spans[path]; s.End-s.Start > e.message.End-e.message.Start && (e.refused || strings.Contains(path, "status")) {
 			e.message = s
@@ -87,6 +89,7 @@ func (e *auditEntry) denials(matches []match, at int) []match {
 		if d.Kind, d.Caller = KindRBAC, e.caller(); d.Verb == "create" && d.Subresource == "" {
 			d.Name = "" // A POST is authorized before its body, and so its name, is read.
 		}
+		d.Reason, d.Detail = logtext.Spaced(e.reason.identifier()), readDetail(d.Kind, e.reason)
 		d.Message = "audit entry with the decision forbid"
 	case e.refused && e.decision == "allow":
 		d.Kind, d.Reason, d.Message = KindOther, "the audit entry does not record why", "audit entry with code 403 and the decision allow"

@@ -29,10 +29,13 @@ func (f fields) set(path string, value logtext.Span) {
 }
 
 // get returns the value of the first path that is there.
-func (f fields) get(paths ...string) string {
+func (f fields) get(paths ...string) string { return logtext.Joined(f.wrapped(paths...)) }
+
+// wrapped is get for a value that is to keep its line breaks.
+func (f fields) wrapped(paths ...string) string {
 	for _, path := range paths {
 		if s, ok := f.spans[path]; ok {
-			return logtext.Joined(f.text.Plain[s.Start:s.End])
+			return f.text.Plain[s.Start:s.End]
 		}
 	}
 	return ""

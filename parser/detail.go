@@ -127,11 +127,3 @@ const (
 	FaultSELinux             SCCFault = "selinux"
 	FaultPrivilegeEscalation SCCFault = "privilege-escalation"
 )
-
-// Restore fills Detail and Assumed on a denial that did not come straight from the parser,
-// such as one decoded from JSON, by reading its Reason and Assumptions. It changes no other denial.
-func (d *Denial) Restore() {
-	if d.Detail == nil {
-		d.Detail = &Detail{}
-	}
-}

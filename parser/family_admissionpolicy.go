@@ -12,7 +12,7 @@ var admissionPolicyFamily = family{
 			return false
 		}
 		r.takePrefix()
-		r.Reason = r.Prose(r.start)
+		r.takeReason()
 		return true
 	},
 }

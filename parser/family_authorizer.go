@@ -220,7 +220,7 @@ func (r *reading) takeName() {
 func (r *reading) takeSuffix() {
 	end := r.Pos
 	if r.At(end) != ' ' && r.Literal(":", ".:") && logtext.IsSpace(r.At(r.Pos)) {
-		r.Reason = r.Prose(r.start)
+		r.takeReason()
 	} else {
 		r.Pos = end
 	}

@@ -1,7 +1,5 @@
 package parser
 
-import "strings"
-
 // maximum cpu usage per Container is 500m, but limit is 2
 var limitRangeFamily = family{
 	kind:     KindLimitRange,
@@ -42,7 +40,7 @@ var limitDefaultFamily = family{
 		}
 		r.adopt(p)
 		r.Literal("is invalid:")
-		r.Reason = r.Prose(r.start)
-		return strings.Contains(r.Reason, "must be less than or equal to")
+		reason := r.takeReason()
+		return reason.has("must be less than or equal to")
 	},
 }

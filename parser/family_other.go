@@ -17,10 +17,11 @@ func readOther(r *reading) bool {
 	}
 	r.adopt(p)
 	r.Literal("is forbidden:")
-	r.Reason = r.Prose(r.start)
+	reason := r.takeReason()
 	if r.Name != "" && (strings.HasPrefix(r.Reason, "RBAC: ") || r.Reason == "" && r.At(r.SkipSpace(r.Pos)) == '"') {
 		// Before 1.32, the create check of a server-side apply gave only the authorizer's reason.
 		r.Kind, r.Verb = KindOpaque, "create"
+		r.Detail = readDetail(r.Kind, reason)
 		return true
 	}
 	cutShort := len(r.Reason) < len("User x") || strings.HasPrefix(r.Reason, "...")

@@ -14,7 +14,8 @@ func readOwnerPermission(r *reading) bool {
 	r.Literal("cannot set blockOwnerDeletion if an ownerReference", "cannot set an ownerRef on a resource")
 	if r.Literal("refers to a resource you can't set finalizers on", "you can't delete") && r.At(r.Pos) == ':' {
 		r.Pos++
-		r.Reason = strings.TrimRight(strings.TrimSuffix(r.Prose(r.start), "<nil>"), ", ")
+		r.takeReason()
+		r.Reason = strings.TrimRight(strings.TrimSuffix(r.Reason, "<nil>"), ", ")
 	}
 	return true
 }
@@ -25,7 +26,7 @@ func readOwnerKind(r *reading) bool {
 	r.Literal("cannot set blockOwnerDeletion in this case")
 	if r.Literal("because cannot find RESTMapping for APIVersion") && r.Value(&apiVersion, "Kind") && r.Value(&r.Owner.Kind, ":") {
 		r.Owner.Group = groupOf(apiVersion)
-		r.Reason = r.Prose(r.start)
+		r.takeReason()
 	}
 	return true
 }

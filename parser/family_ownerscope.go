@@ -2,8 +2,6 @@ package parser
 
 import (
 	"strings"
-
-	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
 // The garbage collector's event. Both namespaces in it are the child's.
@@ -41,7 +39,7 @@ func readOwnerEvent(r *reading) bool {
 
 func readOwnerRuntime(r *reading) bool {
 	r.Literal("cluster-scoped resource must not have a namespace-scoped owner", "cross-namespace owner references are disallowed")
-	r.Reason = logtext.Spaced(r.Plain[r.opening:r.Pos])
+	r.setReason(reasonText(r.Plain[r.opening:r.Pos]))
 	if r.Literal(", owner's namespace") && r.LastValue(&r.Owner.Namespace) && r.Literal(", obj's namespace") {
 		r.LastValue(&r.Namespace)
 	}

@@ -10,7 +10,7 @@ var (
 			return r.Resource != ""
 		}
 		if r.Literal(":") {
-			r.Reason = r.Prose(r.start)
+			r.takeReason()
 		}
 		return true
 	}, "violates PodSecurity")

@@ -18,7 +18,7 @@ func readQuota(r *reading) bool {
 	var requested, used, limited string
 	if named && r.Literal(", requested:") && r.Value(&requested, ", used:") && r.Value(&used, ", limited:") && r.amounts(&limited) {
 		r.takePrefix()
-		r.Reason = "requested: " + requested + ", used: " + used + ", limited: " + limited
+		r.setReason(reasonText("requested: " + requested + ", used: " + used + ", limited: " + limited))
 		return true
 	}
 	return r.reasonFromOpening() || named || r.Plain[r.opening] == 'i'

@@ -12,7 +12,7 @@ var webhookFamily = family{
 		}
 		r.takePrefix()
 		if r.Literal(":") {
-			r.Reason = r.Prose(r.start)
+			r.takeReason()
 		}
 		return true
 	},

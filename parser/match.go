@@ -47,7 +47,7 @@ func (r *reading) adopt(p prefix) {
 func (r *reading) reasonFromOpening() bool {
 	found := r.takePrefix()
 	r.Pos = r.opening
-	r.Reason = r.Prose(r.start)
+	r.takeReason()
 	return found
 }
 

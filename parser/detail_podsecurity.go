@@ -1,0 +1,137 @@
+package parser
+
+import "strings"
+
+// The checks whose clauses name a setting.
+const (
+	checkHostNamespaces = "host namespaces"
+	checkCapabilities   = "unrestricted capabilities"
+)
+
+// podSecurityChecks are the plugin's names. They show whether a line broke between a name's words or inside one.
+var podSecurityChecks = []string{
+	checkHostNamespaces, checkCapabilities,
+	"allowPrivilegeEscalation != false", "forbidden AppArmor profile", "forbidden AppArmor profiles", "forbidden sysctls",
+	"hostPath volumes", "hostPort", "hostProcess", "non-default capabilities", "privileged", "probe or lifecycle host", "procMount",
+	"restricted volume types", "runAsNonRoot != true", "runAsUser=0", "seLinuxOptions", "seccompProfile",
+}
+
+// readPodSecurityDetail reads a list of CHECK (CLAUSE; CLAUSE):
+//
+//	host namespaces (hostNetwork=true, hostPID=true), privileged (container "a" must not set securityContext.privileged=true)
+func readPodSecurityDetail(reason reasonText) *Detail {
+	violations := violationsIn(reason)
+	aboutRoot := reason.has("runAs")
+	if len(violations) == 0 && !aboutRoot {
+		return nil
+	}
+	return &Detail{Violations: violations, AboutRoot: aboutRoot}
+}
+
+// violationsIn leaves out an entry that is cut off, or that has brackets inside its brackets.
+func violationsIn(reason reasonText) []Violation {
+	var violations []Violation
+	for from := 0; ; {
+		n := strings.IndexByte(string(reason[from:]), ')')
+		if n < 0 {
+			return violations
+		}
+		closing := from + n
+		if violation, ok := readViolation(reason[from:closing], from == 0); ok {
+			violations = append(violations, violation)
+		}
+		from = closing + 1
+	}
+}
+
+// readViolation reads the `, CHECK (WORDS` that an entry ends with. The list's first entry needs no comma.
+func readViolation(entry reasonText, isFirst bool) (Violation, bool) {
+	opening := strings.LastIndexByte(string(entry), '(')
+	if opening < 0 {
+		return Violation{}, false
+	}
+	name, words := entry[:opening], entry[opening+1:]
+	name, spaceFollows := name.cutSuffix(" ")
+	startsEntry := isFirst
+	if boundary := strings.LastIndexAny(string(name), "(,"); boundary >= 0 {
+		name, startsEntry = name[boundary:].cutPrefix(", ")
+	}
+	if name == "" || !startsEntry || !spaceFollows {
+		return Violation{}, false
+	}
+	check := checkNamed(name)
+	return Violation{Check: check, Words: words.prose(), Offences: offencesIn(check, words)}, true
+}
+
+func checkNamed(name reasonText) string {
+	for _, check := range podSecurityChecks {
+		if rest, found := name.cutPrefix(check); found && rest == "" {
+			return check
+		}
+	}
+	return name.prose()
+}
+
+func offencesIn(check string, words reasonText) []Offence {
+	var offences []Offence
+	if check == checkHostNamespaces {
+		for _, setting := range words.split(", ") {
+			offences = append(offences, Offence{Setting: strings.TrimSuffix(setting.identifier(), "=true"), InPod: true})
+		}
+		return offences
+	}
+	for _, clause := range words.split("; ") {
+		offences = append(offences, readOffence(check, clause))
+	}
+	return offences
+}
+
+func readOffence(check string, clause reasonText) Offence {
+	offence := Offence{Containers: containersIn(clause), WrongValue: clause.has("must not")}
+	if len(offence.Containers) == 0 {
+		// seLinuxOptions lists the refused values in a clause of their own: `type "spc_t"`.
+		offence.InPod = !clause.startsWith("type")
+	}
+	// "pod or container" is satisfied in the container; "pod and container" means that both are set wrongly.
+	if clause.startsWith("pod and") {
+		offence.InPod = true
+	}
+	if check == checkCapabilities {
+		offence.Setting = "capabilities.add"
+		if clause.has("capabilities.drop") {
+			offence.Setting = "capabilities.drop"
+		}
+	}
+	return offence
+}
+
+// containersIn reads the first `container "a"` or `containers "a", "b"`.
+func containersIn(clause reasonText) []string {
+	for {
+		_, after, found := clause.cut("container")
+		if !found {
+			return nil
+		}
+		clause, _ = after.cutPrefix("s")
+		if names := quotedNames(clause); len(names) > 0 {
+			return names
+		}
+	}
+}
+
+// quotedNames reads `"a", "b"` from the start of text.
+func quotedNames(text reasonText) []string {
+	var names []string
+	for opening := `"`; ; opening = `, "` {
+		inside, opened := text.cutPrefix(opening)
+		if !opened {
+			return names
+		}
+		name, rest, closed := inside.cut(`"`)
+		if !closed || name == "" {
+			return names
+		}
+		names = append(names, name.identifier())
+		text = rest
+	}
+}

@@ -1,0 +1,89 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+// readDetail returns the values in a reason, or nil if it has none.
+// It goes by the kind and not the family, because that is all that [Denial.Restore] knows.
+func readDetail(kind Kind, reason reasonText) *Detail {
+	if reason == "" {
+		return nil
+	}
+	switch kind {
+	case KindRBAC, KindOpaque, KindOwnerFinalizers, KindOwnerDelete:
+		return readAuthorizerDetail(reason)
+	case KindEscalation:
+		return readEscalationDetail(reason)
+	case KindOwnerScope:
+		// The garbage collector and kubectl-check-ownerreferences give no reason.
+		return &Detail{Variant: VariantRefusedByClient}
+	case KindPodSecurity:
+		return readPodSecurityDetail(reason)
+	case KindSCC:
+		return readSCCDetail(reason)
+	case KindPSP:
+		return readPSPDetail(reason)
+	case KindQuota:
+		return readQuotaDetail(reason)
+	case KindLimitRange:
+		return readLimitRangeDetail(reason)
+	case KindNodeRestriction:
+		return readNodeRestrictionDetail(reason)
+	default:
+		return nil
+	}
+}
+
+func readEscalationDetail(reason reasonText) *Detail {
+	if reason.has("aggregationRule") {
+		return &Detail{Variant: VariantAggregation}
+	}
+	return nil
+}
+
+func readPSPDetail(reason reasonText) *Detail {
+	switch {
+	case reason.has("no providers"):
+		return &Detail{Variant: VariantNoPolicies}
+	case reason.endsWith("[]"):
+		return &Detail{Variant: VariantNoUsablePolicy}
+	default:
+		return nil
+	}
+}
+
+func readNodeRestrictionDetail(reason reasonText) *Detail {
+	if reason.hasAny("label", "taint") {
+		return &Detail{Variant: VariantNodeLabels}
+	}
+	return nil
+}
+
+// setReason is for a reason that does not run to the message's end.
+func (d *Denial) setReason(reason reasonText) {
+	d.Reason = reason.prose()
+	d.Detail = readDetail(d.Kind, reason)
+}
+
+// takeReason reads the rest of the message into Reason and Detail, and returns it with its line breaks.
+func (r *reading) takeReason() reasonText {
+	from := r.SkipSpace(r.Pos)
+	r.Reason = r.Prose(r.start)
+	reason := reasonText(r.Reason)
+	if r.Pos > from && logtext.HasBreak(r.Plain[from:r.Pos]) {
+		reason = withBreaks(r.Reason, r.Plain[from:r.Pos])
+	}
+	r.Detail = readDetail(r.Kind, reason)
+	return reason
+}
+
+// withBreaks returns the part of source that prose was made from. What it leaves off is the quote that closes a Python string.
+func withBreaks(prose, source string) reasonText {
+	source = strings.ToValidUTF8(source, "")
+	leftOff := strings.TrimPrefix(logtext.Spaced(source), prose)
+	reason, _ := reasonText(source).cutSuffix(leftOff)
+	return reason
+}
