@@ -12,6 +12,8 @@ import (
 // contextReader adds what a record says to the denials in it.
 type contextReader struct {
 	requests recentRequests
+	// eventObject is set if the whole text is one event's message.
+	eventObject Object
 }
 
 // withOutline adds what YAML or indented JSON says about its denials.
@@ -48,6 +50,9 @@ func (c *contextReader) withRecord(t *logtext.Text, matches []match, isUnread fu
 		m.takeContext(t.Plain[record.Start:record.End], t.Plain[record.Start:m.start])
 		if m.Kind == KindRBAC {
 			continue
+		}
+		if c.eventObject.Kind != "" && m.Kind != KindUnauthenticated {
+			m.About = c.eventObject
 		}
 		if f, ok := jsonFields(t.Slice(record), `"involvedObject"`, `"regarding"`); ok {
 			m.takeObject(f)
