@@ -1,22 +1,22 @@
 // Package parser finds Kubernetes denials in logs, events, audit entries and pasted text.
 //
-// It works in layers, so that almost every byte is touched only by the first:
+// [Scanner] reads a stream in bounded memory, and [Collector] folds repeats into
+// findings. [Parse] does both for a string. The package opens no file and no connection.
 //
-//  1. finder.go searches blocks of bytes for phrases that only a denial is likely to hold.
-//  2. window.go gathers the lines around a hit, and unwrap.go undoes their escaping, borders and wrapping.
-//  3. The message families (family.go) read the clean text with one quote-aware cursor.
-//  4. context.go, event.go and audit.go add what the surrounding record says.
+// # Layers
 //
-// [Scanner] does this on a stream in bounded memory, and [Collector] folds
-// repeats into findings. [Parse] does both for a string. The package opens no
-// file and no connection.
+// Almost every byte is touched only by the first:
+//
+//  1. internal/clue searches blocks of bytes for phrases that only a denial is
+//     likely to hold. clues.go gives it those of the families.
+//  2. internal/frame gathers the record around a hit, out of partial lines,
+//     envelopes, exports and YAML, and hands it to reader.go.
+//  3. internal/logtext undoes the record's escaping, borders and wrapping.
+//  4. matcher.go runs the families whose clues are in the text. Each
+//     family_*.go reads one form of message with logtext's cursor, and
+//     detail_*.go reads the values in its reason.
+//  5. context_*.go add what the rest of the record says: the caller, the object
+//     at hand, an audit entry's request.
+//
+// To add a form of message, write one family_*.go and list it in family.go.
 package parser
-
-// Parse returns the distinct denials in text.
-func Parse(text string) []Finding {
-	var found Collector
-	scanner := NewScanner(func(d Denial) { found.Add(d) })
-	_, _ = scanner.Write([]byte(text)) // Write never fails.
-	_ = scanner.Close()                // Close only reports limits, and what was read still stands.
-	return found.Findings()
-}

@@ -12,7 +12,7 @@ import (
 func ParseEvent(message string, about Object) []Denial {
 	var denials []Denial
 	scanner := NewScanner(func(d Denial) { denials = append(denials, d) })
-	scanner.context.eventObject = Object{Group: about.Group, Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
+	scanner.reader.context.eventObject = Object{Group: about.Group, Kind: about.Kind, Namespace: about.Namespace, Name: about.Name}
 	// The message is read as the error at the end of a log line: "unknown (get pods)" counts only after a colon.
 	record := "(event): " + strings.ReplaceAll(message, "\n", string(logtext.EscapedBreak))
 	_, _ = scanner.Write([]byte(record)) // Write never fails.

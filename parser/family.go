@@ -12,9 +12,6 @@ type family struct {
 	read func(*reading) bool
 }
 
-// familySet has one bit for each entry of families.
-type familySet uint32
-
 // families is in order of precedence.
 var families = []family{
 	authorizerFamily,

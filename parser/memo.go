@@ -4,73 +4,105 @@ import (
 	"bytes"
 
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/frame"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+const (
+	// minMemoWrite is the smallest write that uses the memo. A trickle gains nothing, and there may be hundreds of them at once.
+	minMemoWrite = 32 << 10
+	maxMemoLines = 8192
 )
 
 // memo remembers the denials of one-line records. A controller that is denied
 // in a loop repeats the same few lines, which differ only in their time.
 type memo struct {
-	// enabled is set by large writes. A trickle gains nothing, and there may be hundreds of them at once.
 	enabled bool
+	// denials is keyed by a line without its time.
 	denials map[string][]Denial
-	key     []byte
-	// recording collects what the line under key gives.
-	recording []Denial
+
+	// While recording, recorded collects what the line under key gives.
+	recording bool
+	key       []byte
+	recorded  []Denial
 }
 
-const maxMemoLines = 8192
-
-// lookUp returns a window's denials if it has been read before. If not, it notes whether store may keep them.
-func (m *memo) lookUp(w *window) ([]Denial, bool) {
-	m.key, m.recording = m.key[:0], nil
-	if !m.enabled || len(w.lines) != 1 || len(w.raw) > logtext.MaxValue || !ascii.HasSuffix(w.raw, string(logtext.RecordEnd)) || !logtext.StartsRecord(w.raw) {
+// lookUp returns a record's denials if it has been read before. If not, and they may be kept, it starts recording them.
+func (m *memo) lookUp(record *frame.Record) (denials []Denial, known bool) {
+	m.stopRecording()
+	if !m.enabled {
 		return nil, false
 	}
-	from, to := timeIn(w.raw)
-	m.key = append(append(m.key, w.raw[:from]...), w.raw[to:]...)
-	denials, ok := m.denials[string(m.key)]
-	if !ok && bytes.Contains(w.raw, []byte("udit")) {
-		m.forget() // An audit entry's result depends on the entries before it.
+	line, isLone := record.LoneLine()
+	if !isLone || len(line.Content) > logtext.MaxValue || line.Number <= record.LastReported() {
+		return nil, false
 	}
-	return denials, ok
+	from, to := timeIn(line.Content)
+	m.key = append(m.key[:0], line.Content[:from]...)
+	m.key = append(m.key, line.Content[to:]...)
+	denials, known = m.denials[string(m.key)]
+	if known {
+		return denials, true
+	}
+	// An audit entry's result depends on the entries before it.
+	mayBeAudit := bytes.Contains(line.Content, []byte("udit"))
+	m.recording = !mayBeAudit
+	return nil, false
 }
 
 func (m *memo) record(d *Denial) {
-	if len(m.key) > 0 {
-		m.recording = append(m.recording, *d)
+	if m.recording {
+		m.recorded = append(m.recorded, *d)
 	}
 }
 
+// store keeps what was recorded. A full memo starts again, which is simpler than evicting and as good for a loop.
 func (m *memo) store() {
-	if len(m.key) == 0 {
+	if !m.recording {
 		return
 	}
 	if m.denials == nil || len(m.denials) == maxMemoLines {
 		m.denials = map[string][]Denial{}
 	}
-	m.denials[string(m.key)] = m.recording
-	m.forget()
+	m.denials[string(m.key)] = m.recorded
+	m.stopRecording()
 }
 
-func (m *memo) forget() { m.key = m.key[:0] }
+func (m *memo) stopRecording() {
+	m.recording = false
+	m.recorded = nil
+}
 
-// timeIn locates the time at the start of a record, or in one of its first fields.
+var timeKeys = []string{`"ts":`, `"time":`, `imestamp":`, `time=`, `ts=`}
+
+// timeIn locates the time in a lone line.
 func timeIn(line []byte) (from, to int) {
-	from = 1 // klog's severity, or the first digit
-	if line[0] == '{' || ascii.IsLower(line[0]) {
-		from = 0
-		for _, key := range []string{`"ts":`, `"time":`, `imestamp":`, `time=`, `ts=`} {
-			if at := bytes.Index(line[:min(len(line), 48)], []byte(key)); at >= 0 {
-				from = at + len(key)
-				break
-			}
-		}
-		if line[from] == '"' {
-			from++
-		}
-	}
-	for to = from; ascii.IsDigit(line[to]) || ascii.OneOf(line[to], " -:./TZ+"); {
-		to++ // The line ends in recordEnd, which stops this.
+	from = timeStart(line)
+	to = from
+	// The line ends in a record's end mark, which stops this.
+	for ascii.IsDigit(line[to]) || ascii.OneOf(line[to], " -:./TZ+") {
+		to++
 	}
 	return from, to
+}
+
+// timeStart looks at the start of the line or, in JSON and logfmt, at its first fields.
+func timeStart(line []byte) int {
+	hasFields := line[0] == '{' || ascii.IsLower(line[0])
+	if !hasFields {
+		return 1 // After klog's severity, or the first digit.
+	}
+	firstFields := line[:min(len(line), 48)]
+	for _, key := range timeKeys {
+		at := bytes.Index(firstFields, []byte(key))
+		if at < 0 {
+			continue
+		}
+		value := at + len(key)
+		if line[value] == '"' {
+			value++
+		}
+		return value
+	}
+	return 0
 }

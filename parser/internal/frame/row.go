@@ -1,4 +1,3 @@
-// Package frame cuts a stream of log text into records.
 package frame
 
 import (
@@ -8,30 +7,41 @@ import (
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 )
 
+// maxKey bounds the search for a key's colon.
+const maxKey = 80
+
 // Row is the shape of one line of an outline.
 type Row struct {
 	// Indent is the key's column. In a list's item it lies after the dash.
 	Indent int
 	IsItem bool
-	Key    []byte
+	// Key is nil if the line has none.
+	Key []byte
 }
 
 // RowOf measures a line.
 func RowOf(content []byte) Row {
+	const dash = "- "
 	rest := bytes.TrimLeft(content, " \t")
-	row := Row{Indent: len(content) - len(rest)}
-	if rest, row.IsItem = bytes.CutPrefix(rest, []byte("- ")); row.IsItem {
-		row.Indent += 2
+	isItem := ascii.HasPrefix(rest, dash)
+	if isItem {
+		rest = rest[len(dash):]
 	}
-	for i, c := range rest[:min(len(rest), 80)] {
-		if c == ':' && (i+1 == len(rest) || rest[i+1] == ' ') {
-			row.Key = bytes.Trim(rest[:i], `"`)
+	return Row{Indent: len(content) - len(rest), IsItem: isItem, Key: leadingKey(rest)}
+}
+
+func leadingKey(b []byte) []byte {
+	for i, c := range b[:min(len(b), maxKey)] {
+		if ascii.IsAlnum(c) || ascii.OneOf(c, `"./-_@`) {
+			continue
 		}
-		if !ascii.IsAlnum(c) && !ascii.OneOf(c, `"./-_@`) {
-			break
+		endsWord := i+1 == len(b) || b[i+1] == ' '
+		if c == ':' && endsWord {
+			return bytes.Trim(b[:i], `"`)
 		}
+		break
 	}
-	return row
+	return nil
 }
 
 // KeyIs reports whether the row has one of these keys.

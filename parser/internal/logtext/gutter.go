@@ -19,8 +19,8 @@ func colourCodeLength(b []byte) int {
 	return 0
 }
 
-// WithoutColour removes a terminal's colour codes from a line.
-func WithoutColour(line []byte) []byte {
+// withoutColour removes a terminal's colour codes from a line.
+func withoutColour(line []byte) []byte {
 	if bytes.IndexByte(line, ascii.Escape) < 0 {
 		return line
 	}
@@ -40,8 +40,8 @@ var (
 	leadingMarks = []string{"> ", ">> ", "| ", "// ", "# "}
 )
 
-// ContentBounds locates a line's content between indentation, quote marks, comment marks and box borders.
-func ContentBounds(line []byte) (from, to int) {
+// contentBounds locates a line's content between indentation, quote marks, comment marks and box borders.
+func contentBounds(line []byte) (from, to int) {
 	to = len(line)
 	for from < to {
 		n := gutterAt(line[from:to])

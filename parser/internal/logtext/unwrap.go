@@ -21,6 +21,9 @@ type Unwrapper struct {
 	TooDeep bool
 }
 
+// MaxDepth is the most backslashes that are counted before a quote.
+const MaxDepth = math.MaxUint16
+
 // substitute stands for bytes that are not text. It is a control character, so no grant is ever built on it.
 const substitute = 0x1a
 
@@ -128,8 +131,8 @@ func (u *Unwrapper) character(r rune, run int, after []byte) int {
 }
 
 func (u *Unwrapper) quote(depth int) {
-	if depth > math.MaxUint16 {
-		depth, u.TooDeep = math.MaxUint16, true
+	if depth > MaxDepth {
+		depth, u.TooDeep = MaxDepth, true
 	}
 	n := len(u.out)
 	if !u.inUser || depth <= u.quoteDepth {
@@ -150,7 +153,7 @@ func (u *Unwrapper) trimGutters() {
 		if n := bytes.IndexAny(u.out[start:], "\n\r\f"); n >= 0 {
 			end = start + n
 		}
-		from, to := ContentBounds(u.out[start:end])
+		from, to := contentBounds(u.out[start:end])
 		copy(u.depth[kept:], u.depth[start+from:start+to])
 		kept += copy(u.out[kept:], u.out[start+from:start+to])
 		if end < len(u.out) {

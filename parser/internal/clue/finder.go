@@ -1,0 +1,139 @@
+// Package clue searches bytes for many phrases at once, even where a line break splits one.
+//
+// Each phrase is indexed by two keys, its first and its last nine bytes, so one
+// of the two survives a line break anywhere in an 18-byte phrase. Any nine bytes
+// hold a six-byte gram that starts on a multiple of four, so the search hashes
+// one gram in every four positions and compares only on a table hit. That costs
+// one multiply and one load for four bytes, whatever the number of phrases.
+//
+// A hit is only a clue: half a phrase counts if a line may end beside it.
+package clue
+
+import (
+	"fmt"
+	"slices"
+)
+
+const (
+	gramLen = 6
+	stride  = 4
+	keyLen  = gramLen + stride - 1
+	// runLen is how many bytes the hot loop rules out with one branch.
+	runLen   = 4 * stride
+	slotBits = 18
+)
+
+const (
+	// MinLength is the length of the shortest phrase that can be found.
+	MinLength = keyLen
+	// NoGroup is for a phrase that [Finder.GroupsIn] is not to report.
+	NoGroup = -1
+)
+
+// Finder holds the phrases. The zero value has none. Once they are added, it is safe for concurrent use.
+type Finder struct {
+	// filter gives a gram's bucket, or 0 if no phrase has that gram.
+	filter  [1 << slotBits]uint8
+	buckets [1 << 8][]probe
+}
+
+// Add indexes a phrase as one of a numbered group. It panics on a phrase that is too short ever to be found.
+func (f *Finder) Add(phrase string, group int) {
+	if len(phrase) < MinLength {
+		panic(fmt.Sprintf("clue: %q is shorter than %d bytes", phrase, MinLength))
+	}
+	f.addKey(phrase, 0, group)
+	if len(phrase) > keyLen {
+		f.addKey(phrase, len(phrase)-keyLen, group)
+	}
+}
+
+// addKey indexes a key's gram for each of the four ways in which the key can lie against the stride.
+func (f *Finder) addKey(phrase string, keyStart, group int) {
+	for offset := keyStart; offset < keyStart+stride; offset++ {
+		gram := paddedGram([]byte(phrase[offset:]))
+		bucket := uint8(slot(gram)%255) + 1
+		f.filter[slot(gram)] = bucket
+		f.buckets[bucket] = append(f.buckets[bucket], probe{
+			phrase: phrase, group: group, keyStart: keyStart, gramStart: offset, gram: gram & gramMask,
+		})
+	}
+}
+
+// Next returns a position inside the first phrase at or after from, or -1.
+func (f *Finder) Next(b []byte, from int) int {
+	at, _ := f.search(b, from)
+	return at
+}
+
+// Contains reports whether b holds any phrase.
+func (f *Finder) Contains(b []byte) bool { return f.Next(b, 0) >= 0 }
+
+// GroupsIn returns the groups that have a phrase in b, each once and in ascending order. It reuses the storage of buffer.
+func (f *Finder) GroupsIn(b []byte, buffer []int) []int {
+	groups := buffer[:0]
+	for at, probes := f.search(b, 0); at >= 0; at, probes = f.search(b, at+stride) {
+		first := &probes[0]
+		groups = withGroup(groups, first.group)
+		for i := 1; i < len(probes); i++ {
+			other := &probes[i]
+			if other.gram == first.gram && other.matches(b, at) {
+				groups = withGroup(groups, other.group)
+			}
+		}
+	}
+	return groups
+}
+
+func withGroup(groups []int, group int) []int {
+	if group == NoGroup || slices.Contains(groups, group) {
+		return groups
+	}
+	groups = append(groups, group)
+	slices.Sort(groups)
+	return groups
+}
+
+// search returns the position of the first hit, or -1, and its bucket from the first probe that matches there.
+func (f *Finder) search(b []byte, from int) (int, []probe) {
+	end := len(b) - gramLen + 1
+	for at := from; at < end; {
+		at = f.skipRuns(b, at)
+		for runEnd := min(at+runLen, end); at < runEnd; at += stride {
+			gram := gramAt(b, at)
+			bucket := f.filter[slot(gram)]
+			if bucket == 0 {
+				continue
+			}
+			if probes := fromFirstMatch(f.buckets[bucket], gram, b, at); probes != nil {
+				return at, probes
+			}
+		}
+	}
+	return -1, nil
+}
+
+func fromFirstMatch(probes []probe, gram uint64, b []byte, at int) []probe {
+	for i := range probes {
+		if probes[i].gram == gram&gramMask && probes[i].matches(b, at) {
+			return probes[i:]
+		}
+	}
+	return nil
+}
+
+// skipRuns is the hot loop. It passes over runs of grams that the filter rules out, with one branch for each run.
+func (f *Finder) skipRuns(b []byte, at int) int {
+	filter := &f.filter
+	for ; at+runLen+stride <= len(b); at += runLen {
+		run := (*[runLen + stride]byte)(b[at:]) // An array needs no bounds checks.
+		buckets := filter[slot(loadGram(run[0:]))] |
+			filter[slot(loadGram(run[4:]))] |
+			filter[slot(loadGram(run[8:]))] |
+			filter[slot(loadGram(run[12:]))]
+		if buckets != 0 {
+			break
+		}
+	}
+	return at
+}

@@ -1,0 +1,17 @@
+// Package frame cuts a stream of log text into records, and hands those that
+// hold a clue to a [Reader], one at a time.
+//
+// Nearly all lines hold no clue, and are only searched and counted. The work
+// starts at a hit, and looks around it:
+//
+//	stream.go    the search, and the choice of a record's shape
+//	buffer.go    the bytes that are kept: some history, and the unfinished line
+//	line.go      physical lines -> the lines that a program wrote
+//	envelope.go  how CRI, Docker and journald store a line
+//	export.go    a record that is one entry of a one-line JSON export
+//	outline.go   a record that is a mapping in YAML or indented JSON
+//	window.go    a record that is a line and its neighbours
+//	record.go    a record's lines -> one text, and the way back
+//
+// Memory is bounded, and the records do not depend on how the stream is divided between writes.
+package frame

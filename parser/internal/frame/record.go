@@ -1,0 +1,134 @@
+package frame
+
+import (
+	"iter"
+	"sort"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+// Shape says how a record's lines were chosen.
+type Shape int
+
+// The shapes.
+const (
+	// Window is a line and its neighbours.
+	Window Shape = iota
+	// Entry is one element of a one-line JSON export.
+	Entry
+	// Outline is a mapping in YAML or indented JSON.
+	Outline
+)
+
+// Record is a run of lines that is read as one text. Its Stream reuses it, so it is valid only during a call to the [Reader].
+type Record struct {
+	Shape Shape
+
+	buffer *buffer
+	lines  []Line
+	// raw is the lines without their gutters, joined by break marks.
+	raw       []byte
+	unwrapper logtext.Unwrapper
+	text      logtext.Text
+	// lineEnds are the positions in text where each line but the last ends. They are found on first use.
+	lineEnds []int
+	// lastReported is the number of the last line that was part of a reported message. It carries over to the next record.
+	lastReported int
+}
+
+// Unwrap undoes the record's escaping, and returns the text that positions refer to, and its bytes.
+// It is left to the Reader, which can skip the cost for a line that it has seen before.
+func (r *Record) Unwrap() (*logtext.Text, []byte) {
+	r.text = r.unwrapper.Unwrap(r.raw)
+	return &r.text, r.unwrapper.Bytes()
+}
+
+// LoneLine returns the record's line if it stands alone: it has a logger's header, and so has the next.
+// Its Content is without colour and gutters, and ends in [logtext.RecordEnd].
+func (r *Record) LoneLine() (Line, bool) {
+	if len(r.lines) != 1 || !r.isSealed() || !logtext.StartsRecord(r.raw) {
+		return Line{}, false
+	}
+	line := r.lines[0]
+	line.Content = r.raw
+	return line, true
+}
+
+// LineAt returns the line that holds a position of the text.
+func (r *Record) LineAt(pos int) *Line {
+	if len(r.lines) == 1 {
+		return &r.lines[0]
+	}
+	if len(r.lineEnds) == 0 {
+		r.findLineEnds()
+	}
+	index := sort.SearchInts(r.lineEnds, pos)
+	return &r.lines[min(index, len(r.lines)-1)]
+}
+
+func (r *Record) findLineEnds() {
+	const marks = string(logtext.LineBreak) + string(logtext.RecordEnd)
+	for start := 0; ; {
+		length := strings.IndexAny(r.text.Plain[start:], marks)
+		if length < 0 {
+			return
+		}
+		r.lineEnds = append(r.lineEnds, start+length)
+		start += length + 1
+	}
+}
+
+// Rows returns the shape of each line.
+func (r *Record) Rows() []Row {
+	rows := make([]Row, len(r.lines))
+	for i := range r.lines {
+		rows[i] = RowOf(r.lines[i].Content)
+	}
+	return rows
+}
+
+// Upwards yields the content of a line and then of each line above it, beyond the record and as far as the history goes.
+func (r *Record) Upwards(from *Line) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line, ok := *from, true; ok; line, ok = r.buffer.lineBefore(line) {
+			if !yield(line.Content) {
+				return
+			}
+		}
+	}
+}
+
+// LastReported returns the number of the last line that was part of a reported message, in this record or an earlier one.
+func (r *Record) LastReported() int { return r.lastReported }
+
+// MarkReported notes that a reported message ran as far as a line.
+func (r *Record) MarkReported(number int) { r.lastReported = max(r.lastReported, number) }
+
+// IsUnread reports whether a position of the text lies after the last reported line.
+func (r *Record) IsUnread(pos int) bool { return r.LineAt(pos).Number > r.lastReported }
+
+func (r *Record) reset(shape Shape) {
+	r.Shape = shape
+	r.lines = r.lines[:0]
+	r.raw = r.raw[:0]
+	r.lineEnds = r.lineEnds[:0]
+}
+
+func (r *Record) lastLine() *Line { return &r.lines[len(r.lines)-1] }
+
+// add appends a line, after the given mark unless it is the first.
+func (r *Record) add(line Line, mark byte) {
+	if len(r.lines) == 0 {
+		r.raw = logtext.AppendFirstLine(r.raw, line.Content)
+	} else {
+		r.raw = logtext.AppendLine(r.raw, mark, line.Content)
+	}
+	r.lines = append(r.lines, line)
+}
+
+// seal notes that the next line starts another record, so that no read runs into the end of this one.
+func (r *Record) seal() { r.raw = append(r.raw, logtext.RecordEnd) }
+
+func (r *Record) isSealed() bool { return ascii.HasSuffix(r.raw, string(logtext.RecordEnd)) }

@@ -1,0 +1,189 @@
+package frame
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/rbactriage/rbactriage/parser/internal/clue"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+// A Stream takes its input in blocks. For each block it repeats three steps:
+//
+//  1. Search for the next clue, and pass over the lines before it.
+//  2. Gather the record around that line: the entries of an export, else an
+//     outline, else a window of lines.
+//  3. Have the Reader report the record, and go on after it.
+//
+// If the input ends before the record does, step 2 gives up, and the next block
+// starts again at the same line. Windows overlap, so the Stream also remembers
+// the last line that was reported, and no message is reported twice.
+
+// blockSize keeps the block being searched in the processor's cache.
+const blockSize = 1 << 20
+
+// Reader finds the messages in records. Search comes first, and the other
+// methods concern what its latest call found. A record may be searched several
+// times, as it grows, before it is reported.
+type Reader interface {
+	// Search returns the position in the record's text of the first message that more lines could change, or -1.
+	Search(record *Record) (unsettled int)
+	// AllWhole reports whether there are messages from a position on, and none
+	// looks cut off. midLine says that the input stops in the middle of a line.
+	AllWhole(from int, midLine bool) bool
+	// Postpone forgets the messages that open on or after a line. They will be in a later record.
+	Postpone(record *Record, fromLine int)
+	// Report passes the messages on, and marks their lines with [Record.MarkReported].
+	Report(record *Record)
+}
+
+// inputState says whether more input may still change what has been written.
+type inputState int
+
+const (
+	flowing inputState = iota
+	idle               // Report what is whole, and hold only what is cut off.
+	ended
+)
+
+// Stream finds the records that hold a clue. It is not safe for concurrent use.
+type Stream struct {
+	finder     *clue.Finder
+	prefetcher *clue.Prefetcher
+	reader     Reader
+
+	buffer buffer
+	record Record
+	// revisit says that a message may open on the buffer's current line, whether or not that line has a clue.
+	revisit bool
+	// lastPlain is the latest mapping that turned out to be no record.
+	lastPlain plainMapping
+	// firstLongLine is the number of the first line that had to be cut, or 0.
+	firstLongLine int
+}
+
+// NewStream returns a Stream that gives reader the records in which finder has a hit.
+func NewStream(finder *clue.Finder, reader Reader) *Stream {
+	s := &Stream{finder: finder, prefetcher: clue.NewPrefetcher(finder), reader: reader}
+	s.buffer.currentNumber = 1
+	s.record.buffer = &s.buffer
+	return s
+}
+
+// Feed searches more input. A record in the last few lines is held until it is known where it ends.
+func (s *Stream) Feed(input []byte) {
+	for len(input) > 0 {
+		room := maxLine - s.buffer.unfinishedLen()
+		block := input[:min(len(input), blockSize, room)]
+		input = input[len(block):]
+
+		endedLine := s.buffer.add(block)
+		if endedLine {
+			s.scan(flowing)
+		} else if s.buffer.unfinishedLen() == maxLine {
+			s.cutLongLine()
+		}
+	}
+}
+
+// Flush reports what is held only because the next line might add to it.
+func (s *Stream) Flush() { s.scan(idle) }
+
+// Close reports all that is held. Its error names any limit that the input passed.
+func (s *Stream) Close() error {
+	if s.buffer.unfinishedLen() > 0 {
+		s.buffer.endLine()
+	}
+	s.scan(ended)
+
+	var errs []error
+	if s.firstLongLine > 0 {
+		errs = append(errs, fmt.Errorf("line %d is longer than the limit of %d MiB and was read in pieces", s.firstLongLine, maxLine>>20))
+	}
+	if s.record.unwrapper.TooDeep {
+		errs = append(errs, fmt.Errorf("a quote is escaped past the limit of %d backslashes", logtext.MaxDepth))
+	}
+	return errors.Join(errs...)
+}
+
+// Lines returns the number of whole lines so far.
+func (s *Stream) Lines() int { return s.buffer.wholeLineCount() }
+
+// scan reads every record in the buffer's whole lines, up to one that must wait for more input.
+func (s *Stream) scan(input inputState) {
+	s.prefetcher.Start(s.buffer.wholeLines(), s.buffer.current)
+	defer s.prefetcher.Finish()
+	for {
+		found := s.moveToCandidate()
+		if !found {
+			return
+		}
+		resume, ok := s.readRecord(input)
+		if !ok {
+			s.revisit = true
+			return
+		}
+		s.buffer.advance(resume)
+	}
+}
+
+// moveToCandidate makes the next line that may hold a message the current one.
+func (s *Stream) moveToCandidate() (found bool) {
+	if s.revisit {
+		s.revisit = false
+		return true
+	}
+	hit := s.prefetcher.Next(s.buffer.current)
+	if hit < 0 {
+		s.buffer.advance(s.buffer.wholeEnd)
+		return false
+	}
+	s.buffer.advanceToLineOf(hit)
+	return true
+}
+
+// readRecord reports the record around the current line, and returns where the
+// search goes on. It is not ok if it must wait for more input.
+func (s *Stream) readRecord(input inputState) (resume int, ok bool) {
+	candidate, ok := s.buffer.currentLine(input)
+	if !ok {
+		return 0, false
+	}
+	if entries := exportEntries(candidate.Content); entries != nil {
+		s.readEntries(entries, candidate)
+		return candidate.end, true
+	}
+	outline := s.gatherOutline(candidate)
+	if outline == noOutline {
+		return s.readWindow(candidate, input)
+	}
+	if outline == unfinishedOutline && input == flowing {
+		return 0, false
+	}
+	return s.readOutline(), true
+}
+
+// cutLongLine reads the unfinished line as far as it can, and keeps the rest as if it began that line.
+func (s *Stream) cutLongLine() {
+	rest := s.buffer.cutLine(s.cutClearOfClues())
+	s.scan(ended)
+	s.buffer.reopenLine(rest)
+
+	s.record.lastReported = s.buffer.currentNumber - 1
+	if s.firstLongLine == 0 {
+		s.firstLongLine = s.buffer.currentNumber
+	}
+}
+
+// cutClearOfClues returns an offset near the end of the buffer at which a cut splits no message, if there is one.
+func (s *Stream) cutClearOfClues() int {
+	const margin = 2 * logtext.MaxValue
+	data := s.buffer.data
+	latest, earliest := len(data)-margin, len(data)-maxLine/4
+	for cut := latest; cut > earliest; cut -= margin {
+		if !s.finder.Contains(data[cut-margin : cut+margin]) {
+			return cut
+		}
+	}
+	return latest
+}

@@ -1,0 +1,140 @@
+package parser
+
+import (
+	"slices"
+
+	"github.com/rbactriage/rbactriage/parser/internal/frame"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
+
+// recordReader turns records into denials. It is the Scanner's [frame.Reader].
+type recordReader struct {
+	emit    func(Denial)
+	matcher matcher
+	context contextReader
+	memo    memo
+
+	// The latest search gave either matches in a text, or the denials of a line that was seen before.
+	text     *logtext.Text
+	matches  []match
+	repeated []Denial
+	isRepeat bool
+}
+
+// Search runs the families over the record, unless the memo knows it.
+func (r *recordReader) Search(record *frame.Record) (unsettled int) {
+	r.repeated, r.isRepeat = r.memo.lookUp(record)
+	if r.isRepeat {
+		return -1
+	}
+	text, plain := record.Unwrap()
+	r.text = text
+	r.matches, unsettled = r.matcher.read(text, plain)
+	if unsettled >= 0 {
+		r.memo.stopRecording()
+	}
+	return unsettled
+}
+
+// AllWhole reports whether there are messages from a position on, and none looks cut off.
+func (r *recordReader) AllWhole(from int, midLine bool) bool {
+	found := false
+	for i := range r.matches {
+		m := &r.matches[i]
+		if m.end <= from {
+			continue
+		}
+		if m.looksCutOff() {
+			return false
+		}
+		if m.Kind == KindOther && midLine {
+			return false // An unknown reason may be a known one whose second half is in the unfinished line.
+		}
+		found = true
+	}
+	return found
+}
+
+// Postpone forgets the messages that open on or after a line.
+func (r *recordReader) Postpone(record *frame.Record, fromLine int) {
+	r.matches = slices.DeleteFunc(r.matches, func(m match) bool {
+		return record.LineAt(m.opening).Number >= fromLine
+	})
+}
+
+// Report adds the record's context to its messages, and emits them.
+func (r *recordReader) Report(record *frame.Record) {
+	if r.isRepeat {
+		r.emitRepeated(record)
+		return
+	}
+	r.emitNew(record, r.withContext(record))
+	r.memo.store()
+}
+
+func (r *recordReader) emitRepeated(record *frame.Record) {
+	line := record.LineAt(0).Number
+	for i := range r.repeated {
+		r.repeated[i].Line = line
+		record.MarkReported(line)
+		r.emit(r.repeated[i])
+	}
+}
+
+func (r *recordReader) withContext(record *frame.Record) []match {
+	if record.Shape == frame.Outline {
+		return r.context.withOutline(r.text, record.Rows(), r.matches)
+	}
+	return r.context.withRecord(r.text, r.matches, record.IsUnread)
+}
+
+// emitNew emits the matches that no earlier record covered. One that its own lines repeat counts once.
+func (r *recordReader) emitNew(record *frame.Record, matches []match) {
+	var seen seenDenials
+	reportedBefore := record.LastReported()
+	for i := range matches {
+		m := &matches[i]
+		openingLine := record.LineAt(m.opening)
+		if openingLine.Number <= reportedBefore {
+			continue
+		}
+		m.Line = record.LineAt(m.start).Number
+		if len(matches) > 1 {
+			if seen == nil || m.Line > record.LastReported() {
+				seen = seenDenials{}
+			}
+			isNew := seen.add(&m.Denial)
+			if !isNew {
+				continue
+			}
+		}
+		record.MarkReported(record.LineAt(m.end).Number)
+		if m.Kind != KindRBAC {
+			m.takeDescribedObject(openingLine.Content, record.Upwards(openingLine))
+			m.settle()
+		}
+		m.clipSlices()
+		r.memo.record(&m.Denial)
+		r.emit(m.Denial)
+	}
+}
+
+// clipSlices makes an append by the caller copy, since denials from the memo share their slices.
+func (d *Denial) clipSlices() {
+	d.Missing = slices.Clip(d.Missing)
+	d.Assumed = slices.Clip(d.Assumed)
+	d.Assumptions = slices.Clip(d.Assumptions)
+}
+
+// seenDenials holds the denials of a run of lines that their messages tie together.
+type seenDenials map[string]bool
+
+func (s seenDenials) add(d *Denial) (isNew bool) {
+	if d.Kind == KindUnauthenticated && len(s) > 0 {
+		return false // Clients word one 401 in several ways at once.
+	}
+	key := string(d.appendKey(nil)) + d.Name
+	isNew = !s[key]
+	s[key] = true
+	return isNew
+}
