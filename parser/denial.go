@@ -133,3 +133,8 @@ func (d *Denial) lack(parts ...Part) {
 		}
 	}
 }
+
+// regain notes that the text around the message supplied a part that it lacked.
+func (d *Denial) regain(part Part) {
+	d.Missing = slices.DeleteFunc(d.Missing, func(missing Part) bool { return missing == part })
+}

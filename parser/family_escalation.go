@@ -26,20 +26,10 @@ var oldEscalationFamily = phrased(KindEscalation, readOldEscalation, "attempt to
 var aggregationFamily = phrased(KindEscalation, wholeReason, "must have cluster-admin privileges to use the aggregationRule")
 
 func readEscalation(r *reading) bool {
-	if r.Literal("user") {
-		if !r.Value(&r.User, "(groups=", "cannot grant extra privileges") {
-			return false
-		}
-		if r.Plain[r.Pos-1] == '=' {
-			// Long group lists are often shortened by hand.
-			var groups string
-			if !r.UpTo(&groups, "is attempting to grant RBAC") {
-				return false
-			}
-		}
-	} else {
-		r.Literal("attempting to grant RBAC")
+	if r.Literal("attempting to grant RBAC") {
 		r.lack(PartUser)
+	} else if !r.escalatingUser() {
+		return false
 	}
 	r.Literal("permissions not currently held")
 	r.Literal(":")
@@ -49,13 +39,28 @@ func readEscalation(r *reading) bool {
 	return true
 }
 
+// escalatingUser reads the user, and the words that say that it escalates.
+func (r *reading) escalatingUser() bool {
+	r.Literal("user")
+	if !r.Value(&r.User, "(groups=", "cannot grant extra privileges") {
+		return false
+	}
+	groupsFollow := r.Plain[r.Pos-1] == '='
+	if !groupsFollow {
+		return true
+	}
+	// Long group lists are often shortened by hand, so they are not read as a list.
+	var groups string
+	return r.UpTo(&groups, "is attempting to grant RBAC")
+}
+
 func readOldEscalation(r *reading) bool {
 	r.takePrefix()
 	r.Literal("attempt to grant extra privileges")
 	r.Literal(":")
 	r.Literal("[")
 	r.readRules()
-	if !r.Literal("] user=&{") || !r.readOldUser() {
+	if !r.readOldUser() {
 		r.lack(PartUser)
 	}
 	r.sealed = r.Pos
@@ -63,6 +68,9 @@ func readOldEscalation(r *reading) bool {
 }
 
 func (r *reading) readOldUser() bool {
+	if !r.Literal("] user=&{") {
+		return false
+	}
 	var fields string
 	if !r.UpTo(&fields, "[") {
 		return false
@@ -89,11 +97,18 @@ func (r *reading) readRules() {
 	}
 }
 
-// nextRule moves into the next rule. A log collector may have put its own header before each line of the list.
+// nextRule moves into the next rule.
 func (r *reading) nextRule() bool {
 	if r.Literal("{", "PolicyRule{", ", {") {
 		return true
 	}
+	return r.ruleBehindHeader()
+}
+
+// ruleBehindHeader moves into a rule on the next line, past the header that a log collector put before it:
+//
+//	2026-03-12T09:00:00Z {APIGroups:[""], Resources:["nodes"], Verbs:["get"]}
+func (r *reading) ruleBehindHeader() bool {
 	next := r.SkipSpace(r.Pos)
 	if r.At(next) == logtext.RecordEnd {
 		next++
@@ -103,8 +118,10 @@ func (r *reading) nextRule() bool {
 	}
 	line := r.Plain[next:r.LineEnd(next)]
 	for _, field := range []string{"{APIGroups:", "{NonResourceURLs:"} {
-		if n := strings.Index(line, field); n >= 0 && !strings.Contains(line[:n], "grant") {
-			r.Pos = next + n + 1
+		header, _, found := strings.Cut(line, field)
+		// With "grant" before it, the rule is another message's.
+		if found && !strings.Contains(header, "grant") {
+			r.Pos = next + len(header) + len("{")
 			return true
 		}
 	}
@@ -126,7 +143,8 @@ func (r *reading) rule() (rule Rule, ok bool) {
 				break
 			}
 		}
-		if *field, ok = r.List(); !ok {
+		*field, ok = r.List()
+		if !ok {
 			return rule, false
 		}
 		r.Literal(",")

@@ -15,19 +15,19 @@ var kubeletFamily = family{
 
 func readKubelet(r *reading) bool {
 	r.Literal("Forbidden (user=")
-	if !r.Value(&r.User, ", verb=") && !r.UpTo(&r.User, ", verb=") ||
-		!r.Value(&r.Verb, ",") || !r.Literal("resource=") || !r.Value(&r.Resource, ",") {
+	if !r.kubeletUser() {
 		return false
 	}
-	switch {
-	case r.Literal("subresource(s)=["):
-		// Any one of them would do, and the first is the narrowest.
-		var all string
-		if !r.UpTo(&all, "])") {
-			return false
-		}
-		r.Subresource, _, _ = strings.Cut(all, " ")
-	case !r.Literal("subresource=") || !r.Value(&r.Subresource, ")"):
+	if !r.Value(&r.Verb, ",") {
+		return false
+	}
+	if !r.Literal("resource=") {
+		return false
+	}
+	if !r.Value(&r.Resource, ",") {
+		return false
+	}
+	if !r.kubeletSubresource() {
 		return false
 	}
 	if r.Resource != "nodes" {
@@ -35,5 +35,28 @@ func readKubelet(r *reading) bool {
 		r.lack(PartRequest, PartScope)
 	}
 	r.sealed = r.Pos
+	return true
+}
+
+func (r *reading) kubeletUser() bool {
+	if r.Value(&r.User, ", verb=") {
+		return true
+	}
+	return r.UpTo(&r.User, ", verb=") // The name is not quoted, and may have spaces.
+}
+
+func (r *reading) kubeletSubresource() bool {
+	if r.Literal("subresource=") {
+		return r.Value(&r.Subresource, ")")
+	}
+	if !r.Literal("subresource(s)=[") {
+		return false
+	}
+	var all string
+	if !r.UpTo(&all, "])") {
+		return false
+	}
+	// Any one of them would do, and the first is the narrowest.
+	r.Subresource, _, _ = strings.Cut(all, " ")
 	return true
 }

@@ -5,22 +5,24 @@ var limitRangeFamily = family{
 	kind:     KindLimitRange,
 	clues:    []string{"usage per Container", "usage per Pod is", "usage per PersistentVolumeClaim", "limit to request ratio"},
 	openings: []string{"minimum", "maximum", "cpu max limit", "memory max limit", "ephemeral-storage max limit"},
-	read: func(r *reading) bool {
-		var resource string
-		if r.Literal("minimum", "maximum") {
-			if !r.Value(&resource, "usage per") {
-				return false
-			}
-		} else if !r.Value(&resource, "max limit to request ratio per") {
-			return false
-		}
-		if !r.Literal("Container", "Pod", "PersistentVolumeClaim") {
-			return false
-		}
-		r.reasonFromOpening()
-		r.sealed = r.Pos // The list's other entries are part of this denial.
-		return true
-	},
+	read:     readLimitRange,
+}
+
+func readLimitRange(r *reading) bool {
+	afterResource := "max limit to request ratio per"
+	if r.Literal("minimum", "maximum") {
+		afterResource = "usage per"
+	}
+	var resource string
+	if !r.Value(&resource, afterResource) {
+		return false
+	}
+	if !r.Literal("Container", "Pod", "PersistentVolumeClaim") {
+		return false
+	}
+	r.reasonFromOpening()
+	r.sealed = r.Pos // The list's other entries are part of this denial.
+	return true
 }
 
 // A request above a limit that the pod never set, because a LimitRange supplied it:
@@ -32,15 +34,22 @@ var limitDefaultFamily = family{
 	kind:     KindLimitRange,
 	clues:    []string{"resources.requests: Invalid value"},
 	openings: []string{"is invalid:"},
-	read: func(r *reading) bool {
-		p := objectBefore(r.Text, r.opening, "")
-		before := r.SkipSpaceBack(p.start)
-		if p.resource != "pods" || r.LiteralStart(before, "Error creating:") < 0 && r.LiteralStart(before, "failed error:") < 0 {
-			return false
-		}
-		r.adopt(p)
-		r.Literal("is invalid:")
-		reason := r.takeReason()
-		return reason.has("must be less than or equal to")
-	},
+	read:     readLimitDefault,
+}
+
+func readLimitDefault(r *reading) bool {
+	p := objectBefore(r.Text, r.opening, "")
+	if p.resource != "pods" || !r.followsControllersError(p.start) {
+		return false
+	}
+	r.adopt(p)
+	r.Literal("is invalid:")
+	reason := r.takeReason()
+	return reason.has("must be less than or equal to")
+}
+
+// followsControllersError recognises how the ReplicaSet and StatefulSet controllers introduce a pod that they could not create.
+func (r *reading) followsControllersError(start int) bool {
+	end := r.SkipSpaceBack(start)
+	return r.LiteralStart(end, "Error creating:") >= 0 || r.LiteralStart(end, "failed error:") >= 0
 }

@@ -25,40 +25,73 @@ var opaqueFamily = family{
 var verbOfMethod = map[string]string{"get": "get", "post": "create", "put": "update", "patch": "patch", "delete": "delete"}
 
 func readOpaque(r *reading) bool {
-	if !r.Literal("unknown") {
-		r.Literal("the server does not allow access to the requested resource")
+	if r.Literal("the server does not allow access to the requested resource") {
 		if !r.bracketedRequest() {
 			r.lack(PartRequest)
 		}
-	} else if !ascii.OneOf(r.At(r.SkipSpaceBack(r.opening)-1), ":\"=\f") || !r.bracketedRequest() && !r.watchedType() {
+	} else if !r.unknownRequest() {
 		return false
 	}
-	before := strings.ToLower(logtext.Spaced(r.Plain[max(0, r.opening-300):r.opening]))
-	before = before[max(0, strings.LastIndex(before, "(get ")):]
-	switch list, watch := strings.LastIndex(before, "failed to list"), strings.LastIndex(before, "failed to watch"); {
-	case r.Verb != "get":
-	case watch > list:
-		r.Verb = "watch"
-	case list >= 0 || r.Name == "":
-		r.Verb = "list"
+	if r.Verb == "get" {
+		r.Verb = r.verbBehindGet()
 	}
 	return true
+}
+
+// unknownRequest reads the word "unknown" where it begins an error, and the request beside it.
+func (r *reading) unknownRequest() bool {
+	r.Literal("unknown")
+	beginsError := ascii.OneOf(r.At(r.SkipSpaceBack(r.opening)-1), ":\"=\f")
+	if !beginsError {
+		return false
+	}
+	if r.bracketedRequest() {
+		return true
+	}
+	return r.watchedType()
+}
+
+// verbBehindGet tells the three verbs that use HTTP's GET apart. The reflector's last words before the error decide:
+//
+//	Failed to watch *v1.Pod: failed to list *v1.Pod: unknown (get pods)
+func (r *reading) verbBehindGet() string {
+	const reach = 300
+	before := strings.ToLower(logtext.Spaced(r.Plain[max(0, r.opening-reach):r.opening]))
+	if earlierError := strings.LastIndex(before, "(get "); earlierError >= 0 {
+		before = before[earlierError:]
+	}
+	list := strings.LastIndex(before, "failed to list")
+	watch := strings.LastIndex(before, "failed to watch")
+	switch {
+	case watch > list:
+		return "watch"
+	case list >= 0 || r.Name == "":
+		return "list"
+	default:
+		return "get"
+	}
 }
 
 // watchedType reads a reflector's "Failed to watch *v1.Pod: unknown", which names only the Go type.
 func (r *reading) watchedType() bool {
 	m := submatch(reflectorType, r.Plain[max(0, r.opening-logtext.ShortProse):r.opening], "Failed to watch")
-	if m == nil || r.Plain[r.Pos-1] != 'n' || !ascii.OneOf(r.At(r.Pos), "\"\n\r\f") {
+	if m == nil || !r.endsAtUnknown() {
 		return false
 	}
-	if kinds := builtin.Named(m[1]); len(kinds) > 0 {
+	goType := m[1]
+	if kinds := builtin.Named(goType); len(kinds) > 0 {
 		r.Group, r.Resource = kinds[0].Group, kinds[0].Resource
-		r.assume(TopicGoType, m[1])
+		r.assume(TopicGoType, goType)
 	} else {
 		r.lack(PartRequest)
 	}
 	r.Verb = "get"
 	return true
+}
+
+// endsAtUnknown reports whether nothing was read after "unknown", and the error ends there.
+func (r *reading) endsAtUnknown() bool {
+	return r.Plain[r.Pos-1] == 'n' && ascii.OneOf(r.At(r.Pos), "\"\n\r\f")
 }
 
 var reflectorType = pattern(`Failed to watch \*\w+\.(\w+): $`)
@@ -73,10 +106,23 @@ func (r *reading) bracketedRequest() bool {
 			r.Verb = verb
 		}
 	}
+	if r.Verb == "" {
+		return false
+	}
 	var resource string
-	if r.Verb == "" || !r.Value(&resource, ")") && (!r.LastValue(&resource) || !r.Value(&r.Name, ")")) {
+	if !r.resourceAndName(&resource) {
 		return false
 	}
 	r.setDottedResource(resource)
 	return resource != "" && ascii.IsLower(resource[0])
+}
+
+func (r *reading) resourceAndName(resource *string) bool {
+	if r.Value(resource, ")") {
+		return true
+	}
+	if !r.LastValue(resource) {
+		return false
+	}
+	return r.Value(&r.Name, ")")
 }

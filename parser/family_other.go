@@ -18,12 +18,25 @@ func readOther(r *reading) bool {
 	r.adopt(p)
 	r.Literal("is forbidden:")
 	reason := r.takeReason()
-	if r.Name != "" && (strings.HasPrefix(r.Reason, "RBAC: ") || r.Reason == "" && r.At(r.SkipSpace(r.Pos)) == '"') {
-		// Before 1.32, the create check of a server-side apply gave only the authorizer's reason.
+	if r.isApplyRefusal() {
 		r.Kind, r.Verb = KindOpaque, "create"
 		r.Detail = readDetail(r.Kind, reason)
 		return true
 	}
 	cutShort := len(r.Reason) < len("User x") || strings.HasPrefix(r.Reason, "...")
 	return !cutShort && !strings.Contains(r.Reason, "failed calling webhook")
+}
+
+// isApplyRefusal recognises the create check of a server-side apply, which before 1.32 gave only the authorizer's reason, if any:
+//
+//	services "web" is forbidden: RBAC: role.rbac.authorization.k8s.io "r" not found
+//	"error":"services \"web\" is forbidden: "
+func (r *reading) isApplyRefusal() bool {
+	if r.Name == "" {
+		return false
+	}
+	if r.Reason == "" {
+		return r.At(r.SkipSpace(r.Pos)) == '"'
+	}
+	return strings.HasPrefix(r.Reason, "RBAC: ")
 }

@@ -3,6 +3,10 @@ package parser
 import "strings"
 
 // The OwnerReferencesPermissionEnforcement plugin. Its prefix names the child.
+//
+//	cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil>
+//	cannot set an ownerRef on a resource you can't delete: , <nil>
+//	cannot set blockOwnerDeletion in this case because cannot find RESTMapping for APIVersion example.com/v1 Kind K: REASON
 var (
 	ownerFinalizersFamily = phrased(KindOwnerFinalizers, readOwnerPermission, "cannot set blockOwnerDeletion if an ownerReference")
 	ownerDeleteFamily     = phrased(KindOwnerDelete, readOwnerPermission, "cannot set an ownerRef on a resource")
@@ -12,22 +16,39 @@ var (
 func readOwnerPermission(r *reading) bool {
 	r.takePrefix()
 	r.Literal("cannot set blockOwnerDeletion if an ownerReference", "cannot set an ownerRef on a resource")
-	if r.Literal("refers to a resource you can't set finalizers on", "you can't delete") && r.At(r.Pos) == ':' {
-		r.Pos++
-		r.takeReason()
-		r.Reason = strings.TrimRight(strings.TrimSuffix(r.Reason, "<nil>"), ", ")
+	isWhole := r.Literal("refers to a resource you can't set finalizers on", "you can't delete")
+	if !isWhole || r.At(r.Pos) != ':' {
+		return true
 	}
+	r.Pos++
+	r.takeReason()
+	// The plugin prints the authorizer's reason and then its error: "REASON, <nil>".
+	r.Reason = strings.TrimRight(strings.TrimSuffix(r.Reason, "<nil>"), ", ")
 	return true
 }
 
 func readOwnerKind(r *reading) bool {
 	r.takePrefix()
-	var apiVersion string
 	r.Literal("cannot set blockOwnerDeletion in this case")
-	if r.Literal("because cannot find RESTMapping for APIVersion") && r.Value(&apiVersion, "Kind") && r.Value(&r.Owner.Kind, ":") {
-		r.Owner.Group = groupOf(apiVersion)
+	if !r.Literal("because cannot find RESTMapping for APIVersion") {
+		return true
+	}
+	if r.ownerType("Kind", ":") {
 		r.takeReason()
 	}
+	return true
+}
+
+// ownerType reads the owner's API version and kind, each up to and including a literal.
+func (r *reading) ownerType(afterVersion, afterKind string) bool {
+	var apiVersion string
+	if !r.Value(&apiVersion, afterVersion) {
+		return false
+	}
+	if !r.Value(&r.Owner.Kind, afterKind) {
+		return false
+	}
+	r.Owner.Group = groupOf(apiVersion)
 	return true
 }
 

@@ -1,8 +1,6 @@
 package parser
 
-import (
-	"strings"
-)
+import "strings"
 
 // The garbage collector's event. Both namespaces in it are the child's.
 //
@@ -14,7 +12,9 @@ var ownerEventFamily = family{
 	read:     readOwnerEvent,
 }
 
-// controller-runtime, refusing to set such a reference.
+// controller-runtime, refusing to set such a reference:
+//
+//	cross-namespace owner references are disallowed, owner's namespace a, obj's namespace b
 var ownerRuntimeFamily = phrased(KindOwnerScope, readOwnerRuntime,
 	"cluster-scoped resource must not have a namespace-scoped owner", "cross-namespace owner references are disallowed")
 
@@ -23,24 +23,51 @@ var ownerTableFamily = phrased(KindOwnerScope, readOwnerTable,
 	"cannot reference namespaced type as owner", "child namespace does not match owner namespace")
 
 func readOwnerEvent(r *reading) bool {
-	var ownerType, namespace string
 	r.Literal("ownerRef [")
-	if !r.Value(&ownerType, ", namespace:") || !r.Value(&namespace, ", name:") || !r.Value(&r.Owner.Name, ", uid:") ||
-		!r.Value(&r.Owner.UID, "]") || !r.Literal("does not exist in namespace") {
+	var ownerType string
+	if !r.Value(&ownerType, ", namespace:") {
 		return false
 	}
-	if r.Namespace = namespace; !r.Quoted(&namespace) && namespace != "" {
-		r.LastValue(&namespace)
+	if !r.Value(&r.Namespace, ", name:") {
+		return false
 	}
-	cut := strings.LastIndexByte(ownerType, '/')
-	r.Owner.Group, r.Owner.Kind = groupOf(ownerType[:max(cut, 0)]), ownerType[cut+1:]
+	if !r.Value(&r.Owner.Name, ", uid:") {
+		return false
+	}
+	if !r.Value(&r.Owner.UID, "]") {
+		return false
+	}
+	if !r.Literal("does not exist in namespace") {
+		return false
+	}
+	r.skipRepeatedNamespace()
+	slash := strings.LastIndexByte(ownerType, '/')
+	apiVersion, kind := ownerType[:max(slash, 0)], ownerType[slash+1:]
+	r.Owner.Group, r.Owner.Kind = groupOf(apiVersion), kind
 	return true
+}
+
+func (r *reading) skipRepeatedNamespace() {
+	var repeated string
+	if r.Quoted(&repeated) {
+		return
+	}
+	// An empty namespace that lost its quotes leaves nothing to skip.
+	if r.Namespace != "" {
+		r.LastValue(&repeated)
+	}
 }
 
 func readOwnerRuntime(r *reading) bool {
 	r.Literal("cluster-scoped resource must not have a namespace-scoped owner", "cross-namespace owner references are disallowed")
 	r.setReason(reasonText(r.Plain[r.opening:r.Pos]))
-	if r.Literal(", owner's namespace") && r.LastValue(&r.Owner.Namespace) && r.Literal(", obj's namespace") {
+	if !r.Literal(", owner's namespace") {
+		return true
+	}
+	if !r.LastValue(&r.Owner.Namespace) {
+		return true
+	}
+	if r.Literal(", obj's namespace") {
 		r.LastValue(&r.Namespace)
 	}
 	return true
@@ -48,27 +75,38 @@ func readOwnerRuntime(r *reading) bool {
 
 func readOwnerTable(r *reading) bool {
 	crossNamespace := r.Literal("child namespace does not match owner namespace")
-	var apiVersion string
 	if crossNamespace {
-		_ = r.Literal("(") && r.Value(&r.Owner.Namespace, ")")
-	} else if r.Literal("cannot reference namespaced type as owner (apiVersion=") && r.Value(&apiVersion, ",kind=") && r.Value(&r.Owner.Kind, ")") {
-		r.Owner.Group = groupOf(apiVersion)
+		if r.Literal("(") {
+			r.Value(&r.Owner.Namespace, ")")
+		}
+	} else if r.Literal("cannot reference namespaced type as owner (apiVersion=") {
+		r.ownerType(",kind=", ")")
 	}
 	r.Pos = max(r.Pos, r.opening+1)
-	// Empty cells leave no trace, so the row is read from the right.
-	cells := strings.Fields(r.Plain[r.LineStart(r.opening):r.opening])
-	take := func() (cell string) {
-		if len(cells) > 0 {
-			cell, cells = cells[len(cells)-1], cells[:len(cells)-1]
-		}
-		return cell
-	}
-	if take() == "Error" && len(cells) >= 3 {
-		r.Owner.UID, r.Name = take(), take()
-		if crossNamespace {
-			r.Namespace = take()
-		}
-		r.Resource, r.Group = take(), take()
-	}
+	r.takeChildFromRow(crossNamespace)
 	return true
+}
+
+// takeChildFromRow reads the cells before the message from the right, because empty ones leave no trace.
+func (r *reading) takeChildFromRow(hasNamespace bool) {
+	cells := strings.Fields(r.Plain[r.LineStart(r.opening):r.opening])
+	pop := func() string {
+		if len(cells) == 0 {
+			return ""
+		}
+		last := cells[len(cells)-1]
+		cells = cells[:len(cells)-1]
+		return last
+	}
+	level := pop()
+	if level != "Error" || len(cells) < 3 {
+		return
+	}
+	r.Owner.UID = pop()
+	r.Name = pop()
+	if hasNamespace {
+		r.Namespace = pop()
+	}
+	r.Resource = pop()
+	r.Group = pop()
 }

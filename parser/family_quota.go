@@ -14,14 +14,43 @@ var quotaFamily = family{
 }
 
 func readQuota(r *reading) bool {
-	named := r.Literal("exceeded quota:", "failed quota:", "status unknown for quota:") && r.Word(&r.Policy, ", requested:", ": ", ", resources:")
-	var requested, used, limited string
-	if named && r.Literal(", requested:") && r.Value(&requested, ", used:") && r.Value(&used, ", limited:") && r.amounts(&limited) {
-		r.takePrefix()
-		r.setReason(reasonText("requested: " + requested + ", used: " + used + ", limited: " + limited))
-		return true
+	// These words are the plugin's alone. The others count only with a quota's name or a prefix.
+	insufficient := r.Sees("insufficient")
+	named := r.quotaName()
+	if named {
+		if figures, ok := r.quotaFigures(); ok {
+			r.takePrefix()
+			r.setReason(figures)
+			return true
+		}
 	}
-	return r.reasonFromOpening() || named || r.Plain[r.opening] == 'i'
+	hasPrefix := r.reasonFromOpening()
+	return hasPrefix || named || insufficient
+}
+
+func (r *reading) quotaName() bool {
+	if !r.Literal("exceeded quota:", "failed quota:", "status unknown for quota:") {
+		return false
+	}
+	return r.Word(&r.Policy, ", requested:", ": ", ", resources:")
+}
+
+// quotaFigures reads the three lists, and returns them as a reason without line breaks.
+func (r *reading) quotaFigures() (reasonText, bool) {
+	var requested, used, limited string
+	if !r.Literal(", requested:") {
+		return "", false
+	}
+	if !r.Value(&requested, ", used:") {
+		return "", false
+	}
+	if !r.Value(&used, ", limited:") {
+		return "", false
+	}
+	if !r.amounts(&limited) {
+		return "", false
+	}
+	return reasonText("requested: " + requested + ", used: " + used + ", limited: " + limited), true
 }
 
 // amounts reads NAME=QUANTITY[,NAME=QUANTITY]….
@@ -29,7 +58,7 @@ func (r *reading) amounts(value *string) bool {
 	start := r.SkipSpace(r.Pos)
 	list := amountList().FindString(r.Plain[start:min(len(r.Plain), start+logtext.MaxValue)])
 	r.Take(value, start, start+len(list))
-	r.At(r.Pos)
+	r.At(r.Pos) // If the text ends here, this notes that the list may go on.
 	return list != ""
 }
 

@@ -14,23 +14,44 @@ func readRBACDeny(r *reading) bool {
 	if r.Literal("groups", "with groups") {
 		r.List()
 	}
-	if !r.Literal("cannot", "to") || !r.Quoted(&r.Verb) {
+	if !r.Literal("cannot", "to") {
 		return false
 	}
-	var resource string
-	switch {
-	case r.Literal("nonResourceURL") && r.Quoted(&r.Path):
-	case r.Literal("resource") && r.Quoted(&resource):
-		r.setDottedResource(resource)
-		if r.Literal("named") && !r.Quoted(&r.Name) {
-			r.lack(PartRequest)
-		}
-	default:
+	if !r.Quoted(&r.Verb) {
 		return false
 	}
-	if !r.Literal("cluster-wide") && !r.scope() && r.Path == "" {
+	if !r.deniedTarget() {
+		return false
+	}
+	hasScope := r.Literal("cluster-wide")
+	if !hasScope {
+		hasScope = r.scope()
+	}
+	if !hasScope && r.Path == "" {
 		r.lack(PartScope)
 	}
 	r.sealed = r.Pos
+	return true
+}
+
+// deniedTarget reads a path, or a resource and its name.
+func (r *reading) deniedTarget() bool {
+	if r.Literal("nonResourceURL") {
+		return r.Quoted(&r.Path)
+	}
+	if !r.Literal("resource") {
+		return false
+	}
+	var resource string
+	if !r.Quoted(&resource) {
+		return false
+	}
+	r.setDottedResource(resource)
+	if !r.Literal("named") {
+		return true
+	}
+	if !r.Quoted(&r.Name) {
+		r.lack(PartRequest)
+	}
 	return true
 }

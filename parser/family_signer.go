@@ -5,15 +5,17 @@ var signerFamily = family{
 	kind:     KindSigner,
 	clues:    []string{"user not permitted to", "with signerName"},
 	openings: []string{"user not permitted to"},
-	read: func(r *reading) bool {
-		r.Literal("user not permitted to")
-		if !r.Value(&r.Verb, "requests with signerName", "for signerName") {
-			return false
-		}
-		r.takePrefix()
-		if !r.LastValue(&r.Signer) {
-			r.lack(PartRequest)
-		}
-		return true
-	},
+	read:     readSigner,
+}
+
+func readSigner(r *reading) bool {
+	r.Literal("user not permitted to")
+	if !r.Value(&r.Verb, "requests with signerName", "for signerName") {
+		return false
+	}
+	r.takePrefix()
+	if !r.LastValue(&r.Signer) {
+		r.lack(PartRequest)
+	}
+	return true
 }

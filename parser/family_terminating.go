@@ -5,10 +5,12 @@ var terminatingFamily = family{
 	kind:     KindNamespaceTerminating,
 	clues:    []string{"unable to create new content", "because it is being terminated"},
 	openings: []string{"unable to create new content in namespace", "Unable to create new content in namespace"},
-	read: func(r *reading) bool {
-		r.takePrefix()
-		r.Literal("unable to create new content in namespace", "Unable to create new content in namespace")
-		r.Value(&r.Namespace, "because it is being terminated")
-		return true
-	},
+	read:     readTerminating,
+}
+
+func readTerminating(r *reading) bool {
+	r.takePrefix()
+	r.Literal("unable to create new content in namespace", "Unable to create new content in namespace")
+	r.Value(&r.Namespace, "because it is being terminated")
+	return true
 }

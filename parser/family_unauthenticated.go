@@ -24,18 +24,40 @@ func readUnauthenticated(r *reading) bool {
 		return true
 	}
 	r.Literal("Unauthorized")
-	before := r.Plain[max(0, r.opening-600):r.opening]
+	if ascii.IsAlnum(r.At(r.Pos)) {
+		return false
+	}
+	beginsError := ascii.OneOf(r.At(r.SkipSpaceBack(r.opening)-1), `:"'=(`)
+	if !beginsError {
+		return false
+	}
+	around := r.wordsAround()
+	if containsAny(around, signsOfAnotherServer...) {
+		return false
+	}
+	return isStatusObject(around) || containsAny(around, signsOfKubernetesClient...)
+}
+
+// A kubelet logs a registry's 401 too: "Failed to pull image: failed to authorize: Unauthorized".
+var signsOfAnotherServer = []string{"pull", "registry", "oauth", "failed to authorize"}
+
+var signsOfKubernetesClient = []string{
+	"reflector", "leaderelection", "resource lock", "failed to list *", "kubernetesclientexception", "kubernetes.client",
+	"kubernetes cluster unreachable", "api server", "apiserver", "api group", "server groups", "server version", "error from server",
+	"client-go", "kubelet", "with kubernetes_", "audit-id",
+}
+
+// wordsAround returns the nearby text of the same record, in lower case.
+func (r *reading) wordsAround() string {
+	const reachBack, reachAhead = 600, 300
+	before := r.Plain[max(0, r.opening-reachBack):r.opening]
 	before = before[strings.LastIndexByte(before, logtext.RecordEnd)+1:]
-	if ascii.IsAlnum(r.At(r.Pos)) || !ascii.OneOf(r.At(r.SkipSpaceBack(r.opening)-1), `:"'=(`) {
-		return false
-	}
-	after, _, _ := strings.Cut(r.Plain[r.Pos:min(len(r.Plain), r.Pos+300)], string(logtext.RecordEnd))
-	around := strings.ToLower(before + after)
-	if containsAny(around, "pull", "registry", "oauth", "failed to authorize") {
-		return false
-	}
-	isStatus := strings.Contains(around, "failure") && strings.Contains(around, "status") && containsAny(around, "apiversion", "reason")
-	return isStatus || containsAny(around,
-		"reflector", "leaderelection", "resource lock", "failed to list *", "kubernetesclientexception", "kubernetes.client",
-		"kubernetes cluster unreachable", "api server", "apiserver", "api group", "server groups", "server version", "error from server", "client-go", "kubelet", "with kubernetes_", "audit-id")
+	after := r.Plain[r.Pos:min(len(r.Plain), r.Pos+reachAhead)]
+	after, _, _ = strings.Cut(after, string(logtext.RecordEnd))
+	return strings.ToLower(before + after)
+}
+
+// isStatusObject recognises the API server's answer: {"apiVersion":"v1","status":"Failure","reason":"Unauthorized"}.
+func isStatusObject(words string) bool {
+	return strings.Contains(words, "failure") && strings.Contains(words, "status") && containsAny(words, "apiversion", "reason")
 }

@@ -16,23 +16,21 @@ type prefix struct {
 	quoteDepth            int
 }
 
+// noPrefix is for a message that starts at the given position.
+func noPrefix(start int) prefix { return prefix{start: start, quoteDepth: -1} }
+
 // prefixBefore reads backwards from the start of a reason. known is RESOURCE[.GROUP], if the reason gave it.
 func prefixBefore(t *logtext.Text, reason int, known string) prefix {
-	none := prefix{start: reason, quoteDepth: -1}
-	i := t.SkipSpaceBack(reason)
-	if t.At(i-1) == '[' {
-		i = t.SkipSpaceBack(i - 1)
+	end := t.SkipSpaceBack(reason)
+	if t.At(end-1) == '[' { // Several reasons come as a list.
+		end = t.SkipSpaceBack(end - 1)
 	}
-	end := -1
 	for _, words := range []string{"is forbidden:", "is invalid: :", "is Forbidden:"} {
-		if end < 0 {
-			end = t.LiteralStart(i, words)
+		if start := t.LiteralStart(end, words); start >= 0 {
+			return objectBefore(t, start, known)
 		}
 	}
-	if end < 0 {
-		return none
-	}
-	return objectBefore(t, end, known)
+	return noPrefix(reason)
 }
 
 // objectBefore reads `RESOURCE[.GROUP] ["NAME"]` that ends at end.
@@ -40,28 +38,38 @@ func objectBefore(t *logtext.Text, end int, known string) prefix {
 	p := prefix{found: true, quoteDepth: -1}
 	end = t.SkipSpaceBack(end)
 	if open := openingQuote(t, end-1); open >= 0 {
-		if p.name = logtext.Joined(t.Plain[open+1 : end-1]); t.Plain[open] == '"' {
+		p.name = logtext.Joined(t.Plain[open+1 : end-1])
+		if t.Plain[open] == '"' {
 			p.quoteDepth = t.DepthAt(open)
 		}
 		end = t.SkipSpaceBack(open)
 	} else if ascii.OneOf(t.At(end-1), `"'`) {
-		return prefix{start: end, quoteDepth: -1} // The name's start is lost.
+		return noPrefix(end) // The name's start is lost.
 	}
 	p.start = typeStart(t, end, known)
-	token := logtext.Joined(t.Plain[p.start:end])
-	if p.name == "" && token != known {
-		// With the quotes stripped, the last word may be the name.
-		before := t.SkipSpaceBack(p.start)
-		start := typeStart(t, before, known)
-		if other := logtext.Joined(t.Plain[start:before]); other != "" && (other == known || known == "" && isBuiltIn(other) && !isBuiltIn(token)) {
-			p.name, p.start, token = token, start, other
+	objectType := logtext.Joined(t.Plain[p.start:end])
+	if p.name == "" && objectType != known {
+		earlierEnd := t.SkipSpaceBack(p.start)
+		earlierStart := typeStart(t, earlierEnd, known)
+		earlier := logtext.Joined(t.Plain[earlierStart:earlierEnd])
+		if isTypeAndName(earlier, objectType, known) {
+			p.name = objectType
+			p.start, objectType = earlierStart, earlier
 		}
 	}
-	p.resource, p.group, _ = strings.Cut(token, ".")
+	p.resource, p.group, _ = strings.Cut(objectType, ".")
 	if p.resource != strings.ToLower(p.resource) {
 		p.resource, _ = builtin.Plural(p.group, p.resource) // Validation errors and OpenShift 3 name the Kind.
 	}
 	return p
+}
+
+// isTypeAndName recognises a prefix whose quotes were stripped: "secrets db is forbidden".
+func isTypeAndName(first, second, known string) bool {
+	if known != "" {
+		return first == known
+	}
+	return isBuiltIn(first) && !isBuiltIn(second)
 }
 
 func openingQuote(t *logtext.Text, closing int) int {
@@ -84,24 +92,43 @@ func typeStart(t *logtext.Text, end int, known string) int {
 			return start
 		}
 	}
-	wordStart := func(i int) int {
-		for limit := i - logtext.MaxValue; i > limit && isTypeByte(t.At(i-1)); {
-			i--
-		}
-		return i
-	}
-	start := wordStart(end)
+	start := typeWordStart(t, end)
 	for start < end && logtext.IsBreak(t.At(start-1)) {
-		further := wordStart(start - 1)
-		piece, rest := t.Plain[further:start-1], logtext.Joined(t.Plain[start:end])
-		resource, group, _ := strings.Cut(rest, ".")
-		whole := isBuiltIn(rest) || strings.HasSuffix(resource, "s") && strings.Contains(group, ".")
-		if piece == "" || !isBuiltIn(piece+rest) && (whole || piece != strings.ToLower(piece) || !strings.Contains(piece+rest, ".")) {
+		further := typeWordStart(t, start-1)
+		if !isOneType(t.Plain[further:start-1], logtext.Joined(t.Plain[start:end])) {
 			break
 		}
 		start = further
 	}
 	return start
+}
+
+func typeWordStart(t *logtext.Text, end int) int {
+	start := end
+	for start > end-logtext.MaxValue && isTypeByte(t.At(start-1)) {
+		start--
+	}
+	return start
+}
+
+// isOneType tells "deploy" and "ments.apps" on two lines from "failed" and "deployments.apps".
+func isOneType(piece, rest string) bool {
+	if piece == "" {
+		return false
+	}
+	if isBuiltIn(piece + rest) {
+		return true
+	}
+	resource, group, _ := strings.Cut(rest, ".")
+	if isBuiltIn(rest) || looksLikeCustomResource(resource, group) {
+		return false
+	}
+	return piece == strings.ToLower(piece) && strings.Contains(piece+rest, ".")
+}
+
+// looksLikeCustomResource goes by the plural, and by the dot that a CRD's group must have.
+func looksLikeCustomResource(resource, group string) bool {
+	return strings.HasSuffix(resource, "s") && strings.Contains(group, ".")
 }
 
 func isTypeByte(c byte) bool { return ascii.IsAlnum(c) || c == '.' || c == '-' }
@@ -114,6 +141,11 @@ func isBuiltIn(token string) bool {
 
 // fromKubernetes tells the API server's prefix from other programs' "x is forbidden:".
 func (p *prefix) fromKubernetes() bool {
-	return len(builtin.Named(p.resource)) > 0 && (strings.HasSuffix(p.resource, "s") || p.name != "") ||
-		strings.HasSuffix(p.resource, "s") && strings.Contains(p.group, ".")
+	if looksLikeCustomResource(p.resource, p.group) {
+		return true
+	}
+	if len(builtin.Named(p.resource)) == 0 {
+		return false
+	}
+	return strings.HasSuffix(p.resource, "s") || p.name != ""
 }
