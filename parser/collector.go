@@ -44,23 +44,38 @@ func (c *Collector) Add(d Denial) (id string, isNew bool) {
 			c.dropped++
 			return "", false
 		}
-		if c.index == nil {
-			c.index = map[string]int{}
-		}
-		sum := sha256.Sum256(c.key)
-		at = len(c.findings)
-		c.index[string(c.key)] = at
-		c.findings = append(c.findings, Finding{ID: hex.EncodeToString(sum[:6]), Denial: d.detached()})
+		at = c.newFinding(c.key, &d)
 	}
 	f := &c.findings[at]
 	f.Count++
 	f.learnFrom(&d)
-	if d.Name != "" && d.NameVaries() && !slices.Contains(f.Names, d.Name) {
-		if f.MoreNames = len(f.Names) == maxNames; !f.MoreNames {
-			f.Names = append(f.Names, strings.Clone(d.Name))
-		}
+	if d.Name != "" && d.NameVaries() {
+		f.addName(d.Name)
 	}
 	return f.ID, !seen
+}
+
+// newFinding returns the finding's index.
+func (c *Collector) newFinding(key []byte, d *Denial) int {
+	const idBytes = 6
+	if c.index == nil {
+		c.index = map[string]int{}
+	}
+	at := len(c.findings)
+	c.index[string(key)] = at
+	sum := sha256.Sum256(key)
+	c.findings = append(c.findings, Finding{ID: hex.EncodeToString(sum[:idBytes]), Denial: d.detached()})
+	return at
+}
+
+func (f *Finding) addName(name string) {
+	switch {
+	case slices.Contains(f.Names, name):
+	case len(f.Names) == maxNames:
+		f.MoreNames = true
+	default:
+		f.Names = append(f.Names, strings.Clone(name))
+	}
 }
 
 // learnFrom takes the context that a later record has and the first one lacked.
@@ -89,33 +104,52 @@ func (f *Finding) learnFrom(d *Denial) {
 
 // Findings returns the findings in the order first seen. A fragment is left out if a whole message shows the same denial.
 func (c *Collector) Findings() []Finding {
-	type request struct {
-		kind           Kind
-		verb, resource string
-	}
-	whole := map[request][]*Finding{}
-	for i := range c.findings {
-		if f := &c.findings[i]; len(f.Missing) == 0 {
-			for _, key := range []request{{f.Kind, f.Verb, f.Resource}, {f.Kind, "", f.Resource}} {
-				whole[key] = append(whole[key], f)
-			}
-		}
-	}
+	whole := c.wholeFindings()
 	findings := make([]Finding, 0, len(c.findings))
 	for _, f := range c.findings {
-		if len(f.Missing) == 0 || !slices.ContainsFunc(whole[request{f.Kind, f.Verb, f.Resource}], f.fragmentOf) {
-			f.Names = slices.Clone(f.Names)
-			findings = append(findings, f)
+		isFragment := len(f.Missing) > 0
+		if isFragment && slices.ContainsFunc(whole[requestKey{f.Kind, f.Verb, f.Resource}], f.fragmentOf) {
+			continue
 		}
+		f.Names = slices.Clone(f.Names)
+		findings = append(findings, f)
 	}
 	return findings
 }
 
+// requestKey is what a fragment must share with a whole message.
+type requestKey struct {
+	kind           Kind
+	verb, resource string
+}
+
+// wholeFindings lists each finding that lacks nothing twice: once without its verb, which a fragment may have lost.
+func (c *Collector) wholeFindings() map[requestKey][]*Finding {
+	whole := map[requestKey][]*Finding{}
+	for i := range c.findings {
+		f := &c.findings[i]
+		if len(f.Missing) > 0 {
+			continue
+		}
+		for _, key := range []requestKey{{f.Kind, f.Verb, f.Resource}, {f.Kind, "", f.Resource}} {
+			whole[key] = append(whole[key], f)
+		}
+	}
+	return whole
+}
+
 func (f *Finding) fragmentOf(whole *Finding) bool {
-	return (f.Lacks(PartUser) || f.User == whole.User) &&
-		(f.Lacks(PartScope) || f.Namespace == whole.Namespace) &&
-		(f.Lacks(PartRequest) || f.Group == whole.Group && f.Subresource == whole.Subresource && f.Path == whole.Path) &&
-		(f.Name == "" || f.Name == whole.Name || slices.Contains(whole.Names, f.Name))
+	if !f.Lacks(PartUser) && f.User != whole.User {
+		return false
+	}
+	if !f.Lacks(PartScope) && f.Namespace != whole.Namespace {
+		return false
+	}
+	sameRequest := f.Group == whole.Group && f.Subresource == whole.Subresource && f.Path == whole.Path
+	if !f.Lacks(PartRequest) && !sameRequest {
+		return false
+	}
+	return f.Name == "" || f.Name == whole.Name || slices.Contains(whole.Names, f.Name)
 }
 
 // Err reports denials that were dropped because the collector was full.
@@ -124,44 +158,4 @@ func (c *Collector) Err() error {
 		return nil
 	}
 	return fmt.Errorf("the limit of %d distinct findings was reached: %d further denials were left out", maxFindings, c.dropped)
-}
-
-// appendKey writes what makes this denial distinct from others.
-func (d *Denial) appendKey(key []byte) []byte {
-	name := d.Name
-	if name != "" && d.NameVaries() {
-		if name = "\x01"; d.Kind != KindRBAC && d.Kind != KindSigner && d.Kind != KindOwnerFinalizers {
-			name += d.nameStem()
-		}
-	}
-	key = appendFields(key, string(d.Kind), d.User, d.Verb, d.Group, d.Resource, d.Subresource, name, d.Namespace, d.Path)
-	for _, part := range d.Missing {
-		key = appendFields(key, string(part))
-	}
-	if d.User == "" {
-		key = appendFields(key, d.Reporter) // The reporter is then the only clue to who was denied.
-	}
-	if d.Kind == KindRBAC {
-		return key
-	}
-	key = appendFields(key, d.Webhook, d.Policy, d.Signer, d.Account, d.Owner.Group, d.Owner.Kind, d.Owner.Resource, d.Owner.UID)
-	for _, r := range d.Rules {
-		key = fmt.Appendf(key, "%q", r)
-	}
-	if d.Kind != KindOwnerFinalizers && d.Kind != KindOwnerDelete {
-		// Reasons quote usage figures and generated names, which change between retries.
-		for word := range strings.FieldsSeq(d.Reason) {
-			if !strings.ContainsAny(word, "0123456789") && (d.Name == "" || !strings.Contains(word, d.Name)) {
-				key = appendFields(key, word)
-			}
-		}
-	}
-	return key
-}
-
-func appendFields(key []byte, fields ...string) []byte {
-	for _, field := range fields {
-		key = append(append(key, field...), 0)
-	}
-	return key
 }

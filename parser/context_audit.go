@@ -20,34 +20,68 @@ type auditEntry struct {
 
 func readAuditEntry(f fields) (auditEntry, bool) {
 	var e auditEntry
-	d := &e.request
 	switch {
 	case f.get("auditid") != "":
-		e.id, e.uri = f.get("auditid"), f.get("requesturi")
-		e.refused, e.unauthenticated = f.get("responsestatus.code") == "403", f.get("responsestatus.code") == "401"
-		d.User, d.Verb = f.get("impersonateduser.username", "user.username"), f.get("verb")
-		d.Group, d.Resource, d.Subresource = f.get("objectref.apigroup"), f.get("objectref.resource"), f.get("objectref.subresource")
-		d.Name, d.Namespace = f.get("objectref.name"), f.get("objectref.namespace")
-		if d.Resource == "" {
-			d.Path, _, _ = strings.Cut(e.uri, "?")
-		}
+		e.readKubernetesFields(f)
 	case f.get("protopayload.servicename") == "k8s.io" || strings.HasPrefix(f.get("protopayload.methodname"), "io.k8s."):
-		const permissionDenied, unauthenticated = "7", "16"
-		e.id = f.get("operation.id", "insertid")
-		e.refused, e.unauthenticated = f.get("protopayload.status.code") == permissionDenied, f.get("protopayload.status.code") == unauthenticated
-		d.User = f.get("protopayload.authenticationinfo.authorityselector", "protopayload.authenticationinfo.principalemail")
-		d.setGKERequest(f.get("protopayload.methodname"), f.get("protopayload.resourcename"))
+		e.readGKEFields(f)
 	default:
 		return e, false
 	}
 	e.decision = f.get("annotations.authorization.k8s.io/decision", "labels.authorization.k8s.io/decision")
 	e.reason = reasonText(f.wrapped("annotations.authorization.k8s.io/reason", "labels.authorization.k8s.io/reason"))
-	for _, path := range []string{"responsestatus.message", "responseobject.message", "protopayload.status.message", "protopayload.response.message"} {
-		if s := f.spans[path]; s.End-s.Start > e.message.End-e.message.Start && (e.refused || strings.Contains(path, "status")) {
-			e.message = s
-		}
+	if e.refused {
+		e.message = longestSpan(f, refusalMessages)
+	} else {
+		e.message = longestSpan(f, statusMessages)
 	}
 	return e, true
+}
+
+// A response's body is the server's own words only if the request was refused. Otherwise it is the requester's object.
+var (
+	statusMessages  = []string{"responsestatus.message", "protopayload.status.message"}
+	refusalMessages = []string{"responsestatus.message", "responseobject.message", "protopayload.status.message", "protopayload.response.message"}
+)
+
+func longestSpan(f fields, paths []string) logtext.Span {
+	var longest logtext.Span
+	for _, path := range paths {
+		if s := f.spans[path]; s.End-s.Start > longest.End-longest.Start {
+			longest = s
+		}
+	}
+	return longest
+}
+
+func (e *auditEntry) readKubernetesFields(f fields) {
+	e.id = f.get("auditid")
+	e.uri = f.get("requesturi")
+	code := f.get("responsestatus.code")
+	e.refused = code == "403"
+	e.unauthenticated = code == "401"
+
+	d := &e.request
+	d.User = f.get("impersonateduser.username", "user.username")
+	d.Verb = f.get("verb")
+	d.Group = f.get("objectref.apigroup")
+	d.Resource = f.get("objectref.resource")
+	d.Subresource = f.get("objectref.subresource")
+	d.Name = f.get("objectref.name")
+	d.Namespace = f.get("objectref.namespace")
+	if d.Resource == "" {
+		d.Path, _, _ = strings.Cut(e.uri, "?")
+	}
+}
+
+func (e *auditEntry) readGKEFields(f fields) {
+	const permissionDenied, unauthenticated = "7", "16" // gRPC's codes
+	e.id = f.get("operation.id", "insertid")
+	code := f.get("protopayload.status.code")
+	e.refused = code == permissionDenied
+	e.unauthenticated = code == unauthenticated
+	e.request.User = f.get("protopayload.authenticationinfo.authorityselector", "protopayload.authenticationinfo.principalemail")
+	e.request.setGKERequest(f.get("protopayload.methodname"), f.get("protopayload.resourcename"))
 }
 
 // setGKERequest reads "io.k8s.core.v1.pods.get" and "core/v1/namespaces/n/pods/p/log".
@@ -58,15 +92,18 @@ func (d *Denial) setGKERequest(method, resourceName string) {
 		d.Path = "/" + resourceName
 		return
 	}
-	if d.Group, parts = parts[0], parts[2:]; d.Group == "core" {
-		d.Group = ""
+	if group := parts[0]; group != "core" {
+		d.Group = group
 	}
+	parts = parts[2:]
 	if parts[0] == "namespaces" && len(parts) > 1 {
-		if d.Namespace = parts[1]; len(parts) > 2 && parts[2] != "status" && parts[2] != "finalize" {
+		d.Namespace = parts[1]
+		isNamespaceItself := len(parts) == 2 || parts[2] == "status" || parts[2] == "finalize"
+		if !isNamespaceItself {
 			parts = parts[2:]
 		}
 	}
-	parts = append(parts, "", "")
+	parts = append(parts, "", "") // The name and the subresource may be absent.
 	d.Resource, d.Name, d.Subresource = parts[0], parts[1], parts[2]
 }
 
@@ -81,24 +118,41 @@ func (e *auditEntry) denials(matches []match, at int) []match {
 	if len(matches) > 0 {
 		return matches
 	}
-	d := e.request
-	switch {
-	case e.unauthenticated:
-		d = Denial{Kind: KindUnauthenticated, Message: "Unauthorized"}
-	case e.decision == "forbid" && d.User != "" && d.Resource+d.Path != "":
-		if d.Kind, d.Caller = KindRBAC, e.caller(); d.Verb == "create" && d.Subresource == "" {
-			d.Name = "" // A POST is authorized before its body, and so its name, is read.
-		}
-		d.Reason, d.Detail = logtext.Spaced(e.reason.identifier()), readDetail(d.Kind, e.reason)
-		d.Message = "audit entry with the decision forbid"
-	case e.refused && e.decision == "allow":
-		d.Kind, d.Reason, d.Message = KindOther, "the audit entry does not record why", "audit entry with code 403 and the decision allow"
-	default:
+	d, denied := e.denialFromFields()
+	if !denied {
 		return nil
 	}
 	return []match{{Denial: d, start: at, opening: at, end: at}}
 }
 
+// denialFromFields is for an entry that records no message.
+func (e *auditEntry) denialFromFields() (Denial, bool) {
+	d := e.request
+	namesRequest := d.User != "" && (d.Resource != "" || d.Path != "")
+	switch {
+	case e.unauthenticated:
+		return Denial{Kind: KindUnauthenticated, Message: "Unauthorized"}, true
+	case e.decision == "forbid" && namesRequest:
+		d.Kind = KindRBAC
+		d.Caller = e.caller()
+		if d.Verb == "create" && d.Subresource == "" {
+			d.Name = "" // A POST is authorized before its body, and so its name, is read.
+		}
+		d.Reason = logtext.Spaced(e.reason.identifier())
+		d.Detail = readDetail(d.Kind, e.reason)
+		d.Message = "audit entry with the decision forbid"
+		return d, true
+	case e.refused && e.decision == "allow":
+		d.Kind = KindOther
+		d.Reason = "the audit entry does not record why"
+		d.Message = "audit entry with code 403 and the decision allow"
+		return d, true
+	default:
+		return Denial{}, false
+	}
+}
+
+// supply fills in what the message left out.
 func (e *auditEntry) supply(d *Denial) {
 	if d.Kind == KindRBAC {
 		d.Caller = e.caller()
@@ -106,7 +160,7 @@ func (e *auditEntry) supply(d *Denial) {
 	}
 	if d.User == "" {
 		d.User = e.request.User
-		d.Missing = slices.DeleteFunc(d.Missing, func(part Part) bool { return part == PartUser })
+		d.regain(PartUser)
 	}
 	if d.Resource == "" {
 		d.Group, d.Resource, d.Name = e.request.Group, e.request.Resource, e.request.Name
@@ -118,8 +172,9 @@ func (e *auditEntry) supply(d *Denial) {
 
 // caller recognises the query parameters that client-go's reflector sends.
 func (e *auditEntry) caller() Caller {
-	if containsAny(e.uri, "allowWatchBookmarks=true", "sendInitialEvents=true") ||
-		strings.Contains(e.uri, "limit=500") && strings.Contains(e.uri, "resourceVersion=") {
+	watches := containsAny(e.uri, "allowWatchBookmarks=true", "sendInitialEvents=true")
+	lists := strings.Contains(e.uri, "limit=500") && strings.Contains(e.uri, "resourceVersion=")
+	if watches || lists {
 		return CallerReflector
 	}
 	return ""
@@ -128,7 +183,7 @@ func (e *auditEntry) caller() Caller {
 // recentRequests remembers the last audit IDs, so that the stages of one request count once.
 type recentRequests struct{ current, previous map[string]bool }
 
-func (r *recentRequests) firstSight(id string) bool {
+func (r *recentRequests) remember(id string) (isNew bool) {
 	const generation = 4096
 	if id != "" && (r.current[id] || r.previous[id]) {
 		return false

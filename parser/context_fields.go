@@ -41,24 +41,36 @@ func (f fields) wrapped(paths ...string) string {
 	return ""
 }
 
-// jsonFields reads the JSON object that has one of these keys.
+// jsonFields reads the JSON object that has one of these keys, which are given with their quotes.
 func jsonFields(t *logtext.Text, keys ...string) (fields, bool) {
-	best := -1
-	for _, key := range keys {
-		// The least escaped one is the record's own. Any other is inside a value.
-		// Quotes are everywhere in JSON, so the search is for the key's letters.
-		for at := t.FindExact(0, key[1:]); at >= 0 && (best < 0 || t.DepthAt(best) > 0); at = t.FindExact(at+1, key[1:]) {
-			if at > 0 && t.Plain[at-1] == '"' && (best < 0 || t.DepthAt(at-1) < t.DepthAt(best)) {
-				best = at - 1
-			}
-		}
-	}
-	if best < 0 {
+	key := leastEscapedKey(t, keys)
+	if key < 0 {
 		return fields{}, false
 	}
 	f := newFields(t)
-	f.readObject(objectStart(t, best), t.DepthAt(best), "", 0)
+	f.readObject(objectStart(t, key), t.DepthAt(key), "", 0)
 	return f, true
+}
+
+// leastEscapedKey returns the opening quote of the record's own key, or -1. A more escaped one is inside a value.
+func leastEscapedKey(t *logtext.Text, keys []string) int {
+	best := -1
+	for _, key := range keys {
+		letters := key[1:] // Quotes are everywhere in JSON, so a search that begins with one is slow.
+		for at := t.FindExact(0, letters); at >= 0; at = t.FindExact(at+1, letters) {
+			quote := at - 1
+			if quote < 0 || t.Plain[quote] != '"' {
+				continue
+			}
+			if t.DepthAt(quote) == 0 {
+				return quote
+			}
+			if best < 0 || t.DepthAt(quote) < t.DepthAt(best) {
+				best = quote
+			}
+		}
+	}
+	return best
 }
 
 // objectStart walks back from a key to just inside its object.
@@ -69,12 +81,15 @@ func objectStart(t *logtext.Text, key int) int {
 		case c == logtext.RecordEnd || c == '"' && t.DepthAt(i) < t.DepthAt(key):
 			return key
 		case c == '"':
-			inString = inString != (t.DepthAt(i) == t.DepthAt(key))
+			if t.DepthAt(i) == t.DepthAt(key) {
+				inString = !inString
+			}
 		case inString:
 		case c == '}':
 			nesting++
 		case c == '{':
-			if nesting--; nesting < 0 {
+			nesting--
+			if nesting < 0 {
 				return i + 1
 			}
 		}
@@ -85,20 +100,21 @@ func objectStart(t *logtext.Text, key int) int {
 // readObject reads members from i to the object's end, and returns that end. Arrays add nothing to a path.
 func (f fields) readObject(i int, depth int, parent string, nesting int) int {
 	const maxNesting = 64
-	t, path, wantKey, arrays := f.text, parent, true, 0
+	t := f.text
+	path, wantKey := parent, true
+	arrays := 0
 	for ; i < len(t.Plain) && nesting < maxNesting; i++ {
 		switch c := t.Plain[i]; {
 		case c == '}' || c == logtext.RecordEnd || c == '"' && t.DepthAt(i) < depth:
 			return i
 		case c == '"':
 			value := logtext.Span{Start: i + 1, End: closingQuote(t, i)}
-			switch i = value.End; {
-			case wantKey:
-				path, wantKey = parent+strings.ToLower(logtext.Joined(t.Plain[value.Start:value.End])), false
-			case i < len(t.Plain) && strings.HasPrefix(t.Plain[value.Start:i], `{"`):
-				f.readObject(value.Start+1, t.DepthAt(value.Start+1), path+".", nesting+1)
-			case i < len(t.Plain) && t.Plain[i] == '"':
-				f.set(path, value)
+			i = value.End
+			if wantKey {
+				path = parent + strings.ToLower(logtext.Joined(t.Plain[value.Start:value.End]))
+				wantKey = false
+			} else {
+				f.readString(value, path, nesting)
 			}
 		case c == '{':
 			i = f.readObject(i+1, depth, path+".", nesting+1)
@@ -117,6 +133,19 @@ func (f fields) readObject(i int, depth int, parent string, nesting int) int {
 		}
 	}
 	return len(t.Plain)
+}
+
+// readString keeps a string that is whole. One that holds JSON is read as an object, as Azure's `"log":"{\"auditID\":…}"` must be.
+func (f fields) readString(value logtext.Span, path string, nesting int) {
+	t := f.text
+	switch {
+	case value.End == len(t.Plain):
+	case strings.HasPrefix(t.Plain[value.Start:value.End], `{"`):
+		firstKey := value.Start + 1
+		f.readObject(firstKey, t.DepthAt(firstKey), path+".", nesting+1)
+	case t.Plain[value.End] == '"':
+		f.set(path, value)
+	}
 }
 
 // closingQuote returns the end of the string that opens at i, or of its record if it is cut off.

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"strings"
 
@@ -20,45 +21,17 @@ func (d *Denial) takeContext(record, head string) {
 	}
 }
 
-func (d *Denial) takeCaller(record string) {
-	says := func(phrases ...string) bool {
-		t := logtext.Of(record)
-		for _, phrase := range phrases {
-			if t.Find(0, phrase) >= 0 {
-				return true
-			}
-		}
-		return false
-	}
-	switch {
-	case d.Subresource != "":
-	case d.Verb == "list" || d.Verb == "watch":
-		if says("reflector.go", "Failed to watch", "ailed to list *", "::reflector", "kube_runtime::watcher", "cache.Reflector", "ReflectorRunnable") {
-			d.Caller = CallerReflector
-		}
-	case d.Resource == "events" && (d.Verb == "create" || d.Verb == "patch"):
-		if says("Server rejected event", "(will not retry!)", "Unable to write event", "event_broadcaster.go") {
-			d.Caller = CallerEventRecorder
-		}
-	case d.Verb != "get" && d.Verb != "create" && d.Verb != "update":
-	case d.Resource == "leases" || d.Resource == "configmaps" || d.Resource == "endpoints":
-		if says("leaderelection", "resource lock", "lease lock", "leader election record", "Failed to update lock", "Failed to update lease") {
-			d.Caller, d.Lock = CallerLeaderElection, d.Name
-			if lock := lockName().FindStringSubmatch(logtext.Joined(record)); d.Lock == "" && lock != nil {
-				d.Lock = lock[1]
-			}
-		}
-	}
-}
-
 var (
-	lockName = pattern(`\block"?(?:=|: ?| )"?[a-z0-9-]+/([a-z0-9.-]*[a-z0-9])[":]`)
-
-	eventRow       = pattern(`(?:^|[\n\r])(?:([a-z0-9-]+) +)?(?:\d\w*|<\w+>)(?: \(x\d+ over \w+\))? +Warning +\w+ +([\w.]+)/([^ ]+) `)
+	// shop  12s (x3 over 1m)  Warning  FailedCreate  replicaset/web-6d8f7c9b54
+	eventRow = pattern(`(?:^|[\n\r])(?:([a-z0-9-]+) +)?(?:\d\w*|<\w+>)(?: \(x\d+ over \w+\))? +Warning +\w+ +([\w.]+)/([^ ]+) `)
+	// Event(v1.ObjectReference{Kind:"Job", Namespace:"batch", Name:"report", UID:"1", APIVersion:"batch/v1"
 	eventReference = pattern(`ObjectReference\{Kind:"(\w+)", Namespace:"([^"]*)", Name:"([^"]*)", UID:"[^"]*", APIVersion:"([^"]*)"`)
-	forObject      = pattern(`\b(?:for|in) ([A-Z][A-Za-z]+) (?:([a-z0-9-]+)/)?([a-z0-9.-]*[a-z0-9])\b`)
-	queueKey       = pattern(`(?:\b(?:key|object|request|Request)"?[=:] ?"?|\b[Ss]ync(?:ing)? (?:\w+ )?"?)([a-z0-9-]+)/([a-z0-9.-]+)`)
-	namespacedURL  = pattern(`/v\d\w*/namespaces/([a-z0-9-]+)/`)
+	// create Pod db-0 in StatefulSet db failed
+	forObject = pattern(`\b(?:for|in) ([A-Z][A-Za-z]+) (?:([a-z0-9-]+)/)?([a-z0-9.-]*[a-z0-9])\b`)
+	// key="shop/web", or: error syncing "shop/web"
+	queueKey = pattern(`(?:\b(?:key|object|request|Request)"?[=:] ?"?|\b[Ss]ync(?:ing)? (?:\w+ )?"?)([a-z0-9-]+)/([a-z0-9.-]+)`)
+	// POST https://10.0.0.1/api/v1/namespaces/shop/pods
+	namespacedURL = pattern(`/v\d\w*/namespaces/([a-z0-9-]+)/`)
 )
 
 // objectIn finds the object that a controller was working on, or that an event is about.
@@ -71,20 +44,7 @@ func objectIn(record, head string) Object {
 	if m := submatch(eventReference, record, "ObjectReference{"); m != nil {
 		return Object{Group: groupOf(m[4]), Kind: m[1], Namespace: m[2], Name: m[3]}
 	}
-	o := Object{
-		Kind: valueOf(record, "controllerKind", "reconciler kind", "reconcilerKind"), Group: valueOf(record, "controllerGroup", "reconciler group", "reconcilerGroup"),
-		Namespace: valueOf(record, "namespace", "Request.Namespace", "Namespace"),
-	}
-	if o.Kind != "" {
-		o.Name = valueOf(record, "name")
-	} else if m := forObject().FindStringSubmatch(logtext.Spaced(head)); m != nil && len(builtin.Named(m[1])) > 0 {
-		o.Group, o.Kind, o.Name = builtin.Named(m[1])[0].Group, m[1], m[3]
-		if m[2] != "" {
-			o.Namespace = m[2]
-		}
-	} else if strings.Contains(record, "Event occurred") {
-		o.Kind, o.Group = valueOf(record, "kind"), groupOf(valueOf(record, "apiVersion"))
-	}
+	o := loggedObject(record, head)
 	if o.Namespace != "" {
 		return o
 	}
@@ -94,6 +54,40 @@ func objectIn(record, head string) Object {
 		o.Namespace = m[1]
 	}
 	return o
+}
+
+// loggedObject reads controller-runtime's keys, or else the words of a built-in controller.
+func loggedObject(record, head string) Object {
+	o := Object{
+		Kind:      valueOf(record, "controllerKind", "reconciler kind", "reconcilerKind"),
+		Group:     valueOf(record, "controllerGroup", "reconciler group", "reconcilerGroup"),
+		Namespace: valueOf(record, "namespace", "Request.Namespace", "Namespace"),
+	}
+	if o.Kind != "" {
+		o.Name = valueOf(record, "name")
+		return o
+	}
+	if named, ok := builtInObjectIn(head); ok {
+		named.Namespace = cmp.Or(named.Namespace, o.Namespace)
+		return named
+	}
+	if strings.Contains(record, "Event occurred") {
+		o.Kind = valueOf(record, "kind")
+		o.Group = groupOf(valueOf(record, "apiVersion"))
+	}
+	return o
+}
+
+func builtInObjectIn(head string) (Object, bool) {
+	m := forObject().FindStringSubmatch(logtext.Spaced(head))
+	if m == nil {
+		return Object{}, false
+	}
+	known := builtin.Named(m[1])
+	if len(known) == 0 {
+		return Object{}, false
+	}
+	return Object{Group: known[0].Group, Kind: m[1], Namespace: m[2], Name: m[3]}, true
 }
 
 // objectOfType reads kubectl's "replicaset", "ReplicaSet" or "replicaset.apps".
@@ -110,22 +104,39 @@ func objectOfType(name string) Object {
 // valueOf reads the first of these keys from JSON, logfmt or klog pairs.
 func valueOf(record string, keys ...string) string {
 	for _, key := range keys {
-		for rest := record; ; {
-			before, after, found := strings.Cut(rest, key)
-			if rest = after; !found {
-				break
-			}
-			if before != "" && !ascii.OneOf(before[len(before)-1], ` "{`) {
-				continue
-			}
-			for _, sign := range []string{`":"`, `": "`, `"="`, `="`, `=`} {
-				if value, ok := strings.CutPrefix(after, sign); ok {
-					return value[:max(0, strings.IndexAny(value+" ", `" ,}`))]
-				}
-			}
+		if value, found := valueOfKey(record, key); found {
+			return value
 		}
 	}
 	return ""
+}
+
+var signsAfterKey = []string{`":"`, `": "`, `"="`, `="`, `=`}
+
+func valueOfKey(record, key string) (string, bool) {
+	for {
+		before, after, found := strings.Cut(record, key)
+		if !found {
+			return "", false
+		}
+		record = after
+		endsLongerKey := before != "" && !ascii.OneOf(before[len(before)-1], ` "{`)
+		if endsLongerKey {
+			continue
+		}
+		for _, sign := range signsAfterKey {
+			if value, ok := strings.CutPrefix(after, sign); ok {
+				return upToDelimiter(value), true
+			}
+		}
+	}
+}
+
+func upToDelimiter(value string) string {
+	if end := strings.IndexAny(value, `" ,}`); end >= 0 {
+		return value[:end]
+	}
+	return value
 }
 
 // takeDescribedObject names the object for a row of `kubectl describe`, from the top of that output.
@@ -136,8 +147,9 @@ func (d *Denial) takeDescribedObject(row []byte, upwards iter.Seq[[]byte]) {
 	}
 	var about Object
 	for line := range upwards {
-		key, value, _ := bytes.Cut(line, []byte(":"))
-		switch value := string(bytes.TrimSpace(value)); string(key) {
+		key, rest, _ := bytes.Cut(line, []byte(":"))
+		value := string(bytes.TrimSpace(rest))
+		switch string(key) {
 		case "Kind":
 			about.Kind = value
 		case "API Version":

@@ -11,37 +11,70 @@ import (
 
 // outlineFields reads a text as one mapping. It has one row for each line.
 func outlineFields(t *logtext.Text, rows []frame.Row) fields {
-	type ancestor struct {
-		indent int
-		path   string
-	}
-	f := newFields(t)
-	var stack []ancestor
-	scalar, scalarIndent := "", 0
-	for i, start := 0, 0; i < len(rows) && start <= len(t.Plain); i++ {
+	outline := outlineReader{fields: newFields(t)}
+	start := 0
+	for _, row := range rows {
+		if start > len(t.Plain) {
+			break
+		}
 		end := len(t.Plain)
 		if n := strings.IndexByte(t.Plain[start:], logtext.LineBreak); n >= 0 {
 			end = start + n
 		}
-		row := rows[i]
-		if scalar != "" && row.Indent > scalarIndent {
-			f.spans[scalar] = logtext.Span{Start: f.spans[scalar].Start, End: end}
-		} else if colon := strings.IndexByte(t.Plain[start:end], ':'); row.Key != nil && colon >= 0 {
-			stack = slices.DeleteFunc(stack, func(a ancestor) bool { return a.indent >= row.Indent })
-			path := strings.ToLower(string(row.Key))
-			if len(stack) > 0 {
-				path = stack[len(stack)-1].path + "." + path
-			}
-			value := trimmedValue(t, logtext.Span{Start: start + colon + 1, End: end})
-			if scalar = ""; value.Start == value.End || t.Plain[value.Start:value.End] == "null" && t.Plain[value.Start-1] == ' ' || ascii.OneOf(t.Plain[value.Start], "{[") && value.End-value.Start <= 2 {
-				stack = append(stack, ancestor{row.Indent, path})
-			} else if _, seen := f.spans[path]; !seen {
-				f.spans[path], scalar, scalarIndent = value, path, row.Indent
-			}
-		}
+		outline.readRow(row, logtext.Span{Start: start, End: end})
 		start = end + 1
 	}
-	return f
+	return outline.fields
+}
+
+type outlineReader struct {
+	fields
+	// parents are the mappings around the current row, the outermost first.
+	parents []outlineKey
+	// scalar is the last value read, which rows that are indented further continue.
+	scalar outlineKey
+}
+
+type outlineKey struct {
+	indent int
+	path   string
+}
+
+func (o *outlineReader) readRow(row frame.Row, line logtext.Span) {
+	if o.scalar.path != "" && row.Indent > o.scalar.indent {
+		o.spans[o.scalar.path] = logtext.Span{Start: o.spans[o.scalar.path].Start, End: line.End}
+		return
+	}
+	colon := strings.IndexByte(o.text.Plain[line.Start:line.End], ':')
+	if row.Key == nil || colon < 0 {
+		return
+	}
+	o.scalar = outlineKey{}
+	o.parents = slices.DeleteFunc(o.parents, func(parent outlineKey) bool { return parent.indent >= row.Indent })
+	key := outlineKey{indent: row.Indent, path: strings.ToLower(string(row.Key))}
+	if len(o.parents) > 0 {
+		key.path = o.parents[len(o.parents)-1].path + "." + key.path
+	}
+	value := trimmedValue(o.text, logtext.Span{Start: line.Start + colon + 1, End: line.End})
+	if !isScalar(o.text, value) {
+		o.parents = append(o.parents, key)
+		return
+	}
+	if _, seen := o.spans[key.path]; !seen {
+		o.spans[key.path] = value
+		o.scalar = key
+	}
+}
+
+// isScalar is false for nothing, for a bare null, and for the bracket that opens a mapping or a list.
+func isScalar(t *logtext.Text, span logtext.Span) bool {
+	value := t.Plain[span.Start:span.End]
+	if value == "" {
+		return false
+	}
+	isNull := value == "null" && t.Plain[span.Start-1] == ' '
+	isBracket := ascii.OneOf(value[0], "{[") && len(value) <= len("{}")
+	return !isNull && !isBracket
 }
 
 func trimmedValue(t *logtext.Text, s logtext.Span) logtext.Span {
