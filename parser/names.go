@@ -1,8 +1,10 @@
 package parser
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
 )
 
 // NameVaries reports whether the next retry is likely to name another object,
@@ -14,13 +16,7 @@ func (d *Denial) NameVaries() bool {
 		return false
 	case d.Kind == KindSigner:
 		return true
-	case d.Resource == "secrets" && (d.Kind == KindRBAC || d.Kind == KindOwnerDelete || d.Kind == KindOpaque):
-		return false
-	case d.Subresource == "exec", d.Subresource == "attach", d.Subresource == "token":
-		return false
-	case strings.HasPrefix(d.Verb, "impersonate"), slices.Contains([]string{"use", "bind", "escalate", "approve", "sign", "attest"}, d.Verb):
-		return false
-	case d.Caller == CallerLeaderElection:
+	case d.staysPinned(), d.Caller == CallerLeaderElection:
 		return false
 	case d.Resource == "events", d.Resource == "pods", d.Resource == "nodes":
 		return true
@@ -28,11 +24,24 @@ func (d *Denial) NameVaries() bool {
 	return d.Subresource == "status" || d.Subresource == "finalizers" || d.nameStem() != d.Name
 }
 
+// namePinsGrant reports whether the refused object is the one that a grant would be pinned to.
+func (d *Denial) namePinsGrant() bool {
+	return d.Kind == KindRBAC || d.Kind == KindOwnerDelete || d.Kind == KindOpaque
+}
+
+func (d *Denial) staysPinned() bool {
+	request := rbac.Request{Verb: d.Verb, Subresource: d.Subresource}
+	if d.namePinsGrant() {
+		request.Resource = d.Resource
+	}
+	return risk.PinOf(request) != risk.Loose
+}
+
 // nameStem is the name without its generated suffixes.
 func (d *Denial) nameStem() string {
 	// Words such as "https" fit the generator's alphabet too. Where the name
 	// decides how wide a grant is, a suffix must hold a digit as well.
-	needDigit := d.Kind == KindRBAC || d.Kind == KindOwnerDelete || d.Kind == KindOpaque
+	needDigit := d.namePinsGrant()
 	name := d.Name
 	for {
 		cut := strings.LastIndexAny(name, "-.")
@@ -50,8 +59,10 @@ func generatedSuffix(s string, needDigit bool) bool {
 	switch {
 	case s == "":
 		return true
-	case len(s) == 5 || len(s) >= 8 && len(s) <= 10:
-		return only("bcdfghjklmnpqrstvwxz2456789") && (hasDigit || !needDigit) || len(s) > 5 && hasDigit && only("0123456789abcdef")
+	case len(s) >= 8 && hasDigit && only("0123456789abcdef"):
+		return true
+	case len(s) == 5, len(s) >= 8 && len(s) <= 10:
+		return only("bcdfghjklmnpqrstvwxz2456789") && (hasDigit || !needDigit)
 	}
-	return len(s) > 10 && hasDigit && only("0123456789abcdef")
+	return false
 }

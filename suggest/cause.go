@@ -1,29 +1,30 @@
 package suggest
 
-import "fmt"
+import (
+	"fmt"
 
-// proposal is one fix for one finding, before like fixes are merged.
-type proposal struct {
-	variant                             Variant
-	cause                               Cause
-	remedy                              Remedy
-	summary                             string
-	steps, needs, warnings, assumptions []string
-	grants                              []Grant
-	// readyRole, if set, is a default role that holds exactly the grants.
-	readyRole *readyRole
-	fields    []Field
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
+
+// diagnosis is why a request was refused, with all that it takes to propose the fixes.
+// Most are [advice], where no grant helps, or a [shortfall], where one does.
+type diagnosis interface {
+	// propose gives at least one fix, the recommended one first.
+	propose(*planner) []proposal
 }
 
-// causes are tried in order. One that does not apply returns nil; otherwise its first proposal is the recommended one.
-var causes = []func(*planner, *problem) []proposal{
-	notRBAC,
+// messageCauses rule out any grant from the message alone, so they hold even if part of it is missing.
+// Here and in causes, one that does not apply returns nil, and the first that applies wins.
+var messageCauses = []func(*planner, *refusal) diagnosis{
 	wrongIdentity,
 	externalAuthorizer,
 	badRequest,
-	faultyRole,
-	incomplete,
+}
+
+// causes explain whole requests, mostly from the evidence.
+var causes = []func(*planner, *demand) diagnosis{
 	alreadyAllowed,
+	faultyRole,
 	clusterWideWatch,
 	wrongSubject,
 	needsClusterBinding,
@@ -33,24 +34,39 @@ var causes = []func(*planner, *problem) []proposal{
 	defaultServiceAccount,
 }
 
-func (p *planner) propose(x *problem) []proposal {
-	for _, cause := range causes {
-		if proposals := cause(p, x); proposals != nil {
-			return proposals
+func (p *planner) diagnose(next problem) diagnosis {
+	if next.advice != nil {
+		return next.advice
+	}
+	for _, cause := range messageCauses {
+		if found := cause(p, next.refusal); found != nil {
+			return found
 		}
 	}
-	return missingRule(p, x)
-}
-
-func missingRule(p *planner, x *problem) []proposal {
-	summary := x.explanation
-	if summary == "" {
-		summary = fmt.Sprintf("No role gives %s these permissions %s.", x.id, where(x.denied[0].Namespace))
+	if next.gap != nil {
+		return next.gap
 	}
-	return p.grant(x, proposal{cause: CauseMissingRule, summary: summary})
+	for _, cause := range causes {
+		if found := cause(p, next.demand); found != nil {
+			return found
+		}
+	}
+	return missingRule(next.demand)
 }
 
-// change proposes something other than a grant.
-func change(cause Cause, summary string, steps ...string) []proposal {
-	return []proposal{{variant: VariantChange, cause: cause, remedy: RemedyChange, summary: summary, steps: steps}}
+func missingRule(d *demand) diagnosis {
+	found := shortfall{demand: d, cause: CauseMissingRule, gist: d.explanation}
+	if !found.gist.isSet() {
+		found.gist = gistOf(noRole{d.id, scope(d.first.Namespace)})
+	}
+	return found
+}
+
+type noRole struct {
+	id    rbac.Identity
+	scope scope
+}
+
+func (g noRole) String() string {
+	return fmt.Sprintf("No role gives %s these permissions %s.", g.id, g.scope)
 }

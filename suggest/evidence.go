@@ -1,10 +1,6 @@
 package suggest
 
-import (
-	"fmt"
-
-	rbacv1 "k8s.io/api/rbac/v1"
-)
+import rbacv1 "k8s.io/api/rbac/v1"
 
 // Evidence is what is known of a cluster's RBAC. Any of it may be missing.
 //
@@ -36,18 +32,14 @@ const (
 	originDefault Origin = "default"
 )
 
+// Trusted reports whether the user gave this evidence as such. Only that decides what is held, or widens a fix.
+func (o Origin) Trusted() bool { return o != OriginPasted }
+
 // Source is where an object was read.
 type Source struct {
 	Origin Origin
 	File   string
 	Line   int
-}
-
-func (s Source) suffix() string {
-	if s.File == "" {
-		return ""
-	}
-	return fmt.Sprintf(" (%s:%d)", s.File, s.Line)
 }
 
 // Role is a Role or a ClusterRole.

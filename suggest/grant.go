@@ -4,92 +4,72 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/internal/risk"
 )
 
-// grant completes a diagnosis into the proposals that add the denied permissions, the smallest working one first.
-func (p *planner) grant(x *problem, base proposal) []proposal {
-	base.variant = VariantGrant
-	base.steps = slices.Concat(base.steps, x.steps, p.hints(x))
-	first := x.denied[0]
-	if x.Kind == parser.KindRBAC {
-		base.warnings = append(base.warnings, p.unservedKind(first)...)
-	}
+// shortfall is the diagnosis that the subject lacks the demand's permissions.
+type shortfall struct {
+	demand      *demand
+	cause       Cause
+	gist        gist
+	steps       []step
+	assumptions []fmt.Stringer
+	// before are better than any grant, and after are worse.
+	before, after advice
+}
 
-	pin := p.Exact || !x.namesVary()
-	main := granting(base, p.wanted(x, pin))
-	if ready := p.readyRoleFor(x); ready != nil {
-		main = ready.proposal(base, x)
+// propose gives the fixes that add the denied permissions, the smallest working one first.
+func (s shortfall) propose(p *planner) []proposal {
+	d := s.demand
+	base := proposal{
+		variant: VariantGrant, cause: s.cause, gist: s.gist, assumptions: s.assumptions,
+		steps: slices.Concat(s.steps, d.steps, p.hints(d)), warnings: p.unservedKind(d),
 	}
-	if pin && x.MoreNames {
-		main.warnings = append(main.warnings, fmt.Sprintf("more objects were denied than the %d that are pinned here", len(x.Names)))
+	pinned := p.Exact || d.naming != namesVary
+	main := p.mainGrant(d, base, pinned)
+	proposals := append([]proposal{main}, p.otherPinning(d, base, pinned)...)
+	if p.mayWatchLess(d) {
+		proposals = p.withWatchNamespace(d, proposals)
 	}
-	proposals := []proposal{main}
-	if other, ok := p.otherPinning(x, base, pin); ok {
-		proposals = append(proposals, other)
-	}
-	if p.mayWatchLess(x) {
-		narrow, settled := p.watchNamespace(x, main)
-		if settled {
-			proposals = []proposal{narrow, asAlternative(main, VariantClusterWide, "Or let it keep reading every namespace.")}
-		} else {
-			proposals = append(proposals, narrow)
-		}
-	}
-	for _, alternative := range x.alternatives {
-		alternative.cause = base.cause
+	for _, alternative := range d.alternatives {
+		alternative.cause = s.cause
 		proposals = append(proposals, alternative)
 	}
-	return proposals
+	return slices.Concat(s.before, proposals, s.after)
 }
 
-// granting puts grants in a proposal, with the remedy that fits their scope.
-func granting(c proposal, grants []Grant) proposal {
-	c.grants, c.remedy = grants, RemedyRole
-	if len(grants) > 0 && grants[0].Namespace == "" {
-		c.remedy = RemedyClusterRole
+func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {
+	if ready, ok := p.readyRoleFor(d); ok {
+		return bindingOnly(base, ready, d.first)
 	}
-	return c
-}
-
-func asAlternative(c proposal, variant Variant, summary string) proposal {
-	c.variant, c.summary, c.steps = variant, summary, nil
-	return c
-}
-
-func (x *problem) namesVary() bool {
-	switch x.Kind {
-	case parser.KindOwnerFinalizers:
-		return true
-	case parser.KindRBAC, parser.KindOpaque, parser.KindOwnerDelete:
-		return x.NameVaries()
-	default:
-		return false
+	main := base.granting(p.wanted(d, pinned))
+	if pinned && d.MoreNames {
+		main.warnings = append(slices.Clip(main.warnings), say("more objects were denied than the %d that are pinned here", len(d.Names)))
 	}
+	return main
 }
 
 // wanted lists the denied and inferred permissions that the subject is not known to hold.
-func (p *planner) wanted(x *problem, pin bool) []Grant {
-	var grants []Grant
-	for _, r := range x.denied {
-		if len(x.denied) > 1 && p.holds(r) {
+func (p *planner) wanted(d *demand, pinned bool) []Grant {
+	var denied []Request
+	for _, r := range d.requests {
+		if len(d.requests) > 1 && p.holds(r) {
 			continue
 		}
-		if !pin {
+		if !pinned {
 			r.Name = ""
 		}
-		if len(grants) == 0 || grants[len(grants)-1].Request != r {
-			grants = append(grants, Grant{Request: r})
-		}
+		denied = append(denied, r)
 	}
-	if len(grants) == 0 {
-		grants = asGrants(x.denied) // The cluster's own answer overrides its objects.
+	if len(denied) == 0 {
+		denied = d.requests // The cluster's own answer overrides its objects.
 	}
+	grants := slices.Compact(asGrants(denied))
 	if p.Exact {
 		return grants
 	}
-	for _, inferred := range infer(x, grants[0].Request) {
-		if inferred.Request != grants[0].Request && !p.holds(inferred.Request) {
+	for _, inferred := range infer(d, denied[0]) {
+		if inferred.Request != denied[0] && !p.holds(inferred.Request) {
 			grants = append(grants, inferred)
 		}
 	}
@@ -97,26 +77,29 @@ func (p *planner) wanted(x *problem, pin bool) []Grant {
 }
 
 // otherPinning offers the pinned form of an unpinned grant, and the unpinned form where only safety keeps it pinned.
-func (p *planner) otherPinning(x *problem, base proposal, pinned bool) (proposal, bool) {
-	first := x.denied[0]
-	switch {
-	case first.Name == "" || isPlaceholder(first.Name) || x.Kind == parser.KindEscalation || x.Kind == parser.KindSigner:
-		return proposal{}, false
-	case !pinned:
-		base = asAlternative(base, VariantPinned, "Or pin "+first.with(first.Verb, "").String()+" to the names seen so far. That is smaller, but fails again on the next new name.")
-	case first.dangerousUnpinned():
-		base = asAlternative(base, VariantUnpinned, "Or allow "+first.with(first.Verb, "").String()+" on every name, if the names change.")
-	default:
-		return proposal{}, false
-	}
-	return granting(base, p.wanted(x, !pinned)), true
-}
-
-// unservedKind warns when a request is for a kind that no server has.
-func (p *planner) unservedKind(r Request) []string {
-	meant, ok := p.meantKind(r)
-	if !ok {
+func (p *planner) otherPinning(d *demand, base proposal, pinned bool) []proposal {
+	if d.first.Name == "" || isPlaceholder(d.first.Name) || d.naming == namesRequired {
 		return nil
 	}
-	return []string{fmt.Sprintf("Kubernetes has no %s, so once allowed this request gets a 404; the client probably means %s", r.groupResource(), meant.groupResource())}
+	variant := VariantPinned
+	if pinned {
+		if d.first.pin() != risk.Guarded {
+			return nil
+		}
+		variant = VariantUnpinned
+	}
+	other := base.asAlternative(variant, orElse(repinning{d.first.named("").in(""), variant}))
+	return []proposal{other.granting(p.wanted(d, !pinned))}
+}
+
+type repinning struct {
+	request Request
+	variant Variant
+}
+
+func (g repinning) String() string {
+	if g.variant == VariantPinned {
+		return "Pin " + g.request.String() + " to the names seen so far. That is smaller, but fails again on the next new name."
+	}
+	return "Allow " + g.request.String() + " on every name, if the names change."
 }

@@ -2,151 +2,185 @@ package suggest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
 )
 
-// fixSet merges the proposals that say the same thing about one subject, so that they share one role.
-type fixSet struct {
-	drafts []*draft
-	index  map[draftKey]*draft
-	// subjects gives each subject's place in the output.
-	subjects map[string]int
+// offer is a rated proposal, and where it stands among its finding's.
+type offer struct {
+	proposal
+	rating      rating
+	rank        int
+	recommended bool
+	// consented says that the user allows critical grants for this finding.
+	consented bool
 }
 
-type draftKey struct {
-	user, summary, readyRole, needs string
-	variant                         Variant
-	cause                           Cause
-	remedy                          Remedy
+// mergeKey is what offers must have in common to share one fix, and so one role.
+type mergeKey struct {
+	user      string
+	gist      gist
+	readyRole place
+	needs     list
+	variant   Variant
+	cause     Cause
+	remedy    Remedy
+
 	recommended, critical, withheld bool
-	// alone keeps apart findings whose advice is about one object.
-	alone string
 }
 
+// draft is a fix that more offers may join.
 type draft struct {
 	Fix
-	draftKey
-	id      identity
-	ready   *readyRole
+	key mergeKey
+	// granted gives each request's place in Grants.
 	granted map[Request]int
 	said    map[string]bool
 }
 
-func (s *fixSet) add(x *problem, c proposal, rank int, recommended bool) {
-	if len(c.grants) == 0 {
-		s.draftFor(x, &c, rank, recommended, false)
-		return
-	}
-	floor, warnings := cautions(x)
-	c.warnings = slices.Concat(warnings, c.warnings)
-	var drafts [2]*draft
-	for _, g := range c.grants {
-		risk, exposes := riskOf(g.Request)
-		if floor.Above(risk) {
-			risk = floor
-		}
-		if recommended && risk.Above(x.risk) {
-			x.risk = risk
-		}
-		// Critical grants get objects of their own, so that withholding them holds back nothing else.
-		part := 0
-		if risk == RiskCritical {
-			part = 1
-		}
-		if drafts[part] == nil {
-			drafts[part] = s.draftFor(x, &c, rank, recommended, part == 1)
-		}
-		drafts[part].addGrant(g, risk, exposes)
-	}
+type merger struct {
+	drafts []*draft
+	byKey  map[mergeKey]*draft
+	// subjects gives each subject's place in the output.
+	subjects map[string]int
 }
 
-func (s *fixSet) draftFor(x *problem, c *proposal, rank int, recommended, critical bool) *draft {
-	key := draftKey{
-		user: x.User, summary: c.summary, needs: listed(c.needs, " "), variant: c.variant, cause: c.cause, remedy: c.remedy,
-		recommended: recommended, critical: critical, withheld: critical && !x.choice.AllowCritical,
-	}
-	if c.readyRole != nil {
-		key.readyRole = c.readyRole.Name
-	}
-	if c.cause == CauseNotRBAC {
-		key.alone = x.ID
-	}
-	d := s.index[key]
-	if d == nil {
-		if s.index == nil {
-			s.index, s.subjects = map[draftKey]*draft{}, map[string]int{}
+// merge joins the findings' offers into fixes, grouped by subject, the recommended ones first.
+func merge(findings []Finding) []Fix {
+	m := merger{byKey: map[mergeKey]*draft{}, subjects: map[string]int{}}
+	for i := range findings {
+		f := &findings[i]
+		if _, seen := m.subjects[f.User]; !seen {
+			m.subjects[f.User] = len(m.subjects)
 		}
-		if _, seen := s.subjects[x.User]; !seen {
-			s.subjects[x.User] = len(s.subjects)
-		}
-		d = &draft{draftKey: key, id: x.id, ready: c.readyRole, granted: map[Request]int{}, said: map[string]bool{}, Fix: Fix{
-			Cause: c.cause, Remedy: c.remedy, Recommended: recommended, Risk: RiskLow, Summary: c.summary, Subject: x.User,
-			Variant: c.variant, Rank: rank, Steps: []string{}, Needs: append([]string{}, c.needs...), Objects: []Object{}, Fields: c.fields,
-		}}
-		s.index[key], s.drafts = d, append(s.drafts, d)
-	}
-	d.Findings = append(d.Findings, x.ID)
-	d.say(&d.Steps, c.steps...)
-	d.say(&d.Warnings, c.warnings...)
-	d.say(&d.Assumptions, slices.Concat(x.Assumptions, c.assumptions)...)
-	return d
-}
-
-func (d *draft) say(list *[]string, sentences ...string) {
-	for _, sentence := range sentences {
-		if sentence != "" && !d.said[sentence] {
-			d.said[sentence] = true
-			*list = append(*list, sentence)
+		for j := range f.offers {
+			m.add(f, &f.offers[j])
 		}
 	}
-}
-
-func (d *draft) addGrant(g Grant, risk Risk, exposes string) {
-	if risk.Above(d.Risk) {
-		d.Risk = risk
-	}
-	d.say(&d.Warnings, exposes)
-	if at, seen := d.granted[g.Request]; !seen {
-		d.granted[g.Request] = len(d.Grants)
-		d.Grants = append(d.Grants, g)
-	} else if g.Inferred == "" {
-		d.Grants[at] = g
-	}
-}
-
-func (s *fixSet) finish(p *planner) []Fix {
-	later := func(d *draft) int {
-		if d.Recommended {
-			return 0
-		}
-		return 1
-	}
-	slices.SortStableFunc(s.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(s.subjects[a.user], s.subjects[b.user]), cmp.Compare(later(a), later(b)))
+	slices.SortStableFunc(m.drafts, func(a, b *draft) int {
+		return cmp.Or(cmp.Compare(m.subjects[a.Subject], m.subjects[b.Subject]), cmp.Compare(a.place(), b.place()))
 	})
-	fixes := make([]Fix, len(s.drafts))
-	for i, d := range s.drafts {
-		switch {
-		case len(d.Grants) == 0:
-		case d.withheld && !p.AllowCritical:
-			d.Withheld, d.Needs = d.objects(p), append(d.Needs, needAllowCritical)
-		default:
-			d.Objects = d.objects(p)
-		}
-		fixes[i] = d.Fix
+	fixes := make([]Fix, len(m.drafts))
+	for i, d := range m.drafts {
+		fixes[i] = d.finish()
 	}
 	return fixes
 }
 
-func (d *draft) objects(p *planner) []Object {
-	if d.ready != nil {
-		return []Object{bindingTo(d.id, d.ready.Namespace, d.ready.kind(), d.ready.Name)}
+func (m *merger) add(f *Finding, o *offer) {
+	if len(o.rating.permissions) == 0 {
+		m.join(f, o, false)
+		return
 	}
-	objects := rolesFor(d.id, d.Grants)
-	for i := range objects {
-		if role := &objects[i]; role.RoleRef == nil {
-			role.Extends = p.ownRole(d.id, role.Metadata.Namespace)
+	// Critical grants get objects of their own, so that withholding them holds back nothing else.
+	var ordinary, critical *draft
+	for _, permission := range o.rating.permissions {
+		part := &ordinary
+		if permission.risk == RiskCritical {
+			part = &critical
+		}
+		if *part == nil {
+			*part = m.join(f, o, permission.risk == RiskCritical)
+		}
+		(*part).grant(permission)
+	}
+}
+
+// join adds all but an offer's permissions to the draft that it belongs to.
+func (m *merger) join(f *Finding, o *offer, critical bool) *draft {
+	key := mergeKey{
+		user: f.User, gist: o.gist, readyRole: o.readyRole, needs: listOf(flagsFor(o.needs)), variant: o.variant, cause: o.cause, remedy: o.remedy,
+		recommended: o.recommended, critical: critical, withheld: critical && !o.consented,
+	}
+	d := m.byKey[key]
+	if d == nil {
+		d = newDraft(key, o)
+		m.byKey[key] = d
+		m.drafts = append(m.drafts, d)
+	}
+	d.Findings = append(d.Findings, f.ID)
+	for _, s := range o.steps {
+		if text := s.text.String(); d.isNew(text) {
+			d.Steps = append(d.Steps, text)
+			d.Guidance = append(d.Guidance, Step{Text: text, Supplies: s.supplies})
 		}
 	}
-	return objects
+	d.word(&d.Warnings, o.rating.cautions)
+	d.word(&d.Warnings, o.warnings)
+	for _, text := range f.Assumptions {
+		d.say(&d.Assumptions, text)
+	}
+	d.word(&d.Assumptions, o.assumptions)
+	return d
+}
+
+func newDraft(key mergeKey, first *offer) *draft {
+	fix := Fix{
+		Cause: key.cause, Remedy: key.remedy, Recommended: key.recommended, Risk: RiskLow, Subject: key.user, Variant: key.variant,
+		Rank: first.rank, Steps: []string{}, Needs: key.needs.items(), Objects: []Object{}, Fields: first.fields,
+	}
+	fix.Headline, fix.Summary = key.gist.worded()
+	return &draft{Fix: fix, key: key, granted: map[Request]int{}, said: map[string]bool{}}
+}
+
+func (d *draft) place() int {
+	if d.Recommended {
+		return 0
+	}
+	return 1
+}
+
+// isNew notes a sentence, so that a fix says nothing twice.
+func (d *draft) isNew(text string) bool {
+	if text == "" || d.said[text] {
+		return false
+	}
+	d.said[text] = true
+	return true
+}
+
+func (d *draft) say(into *[]string, text string) {
+	if d.isNew(text) {
+		*into = append(*into, text)
+	}
+}
+
+func (d *draft) word(into *[]string, sentences []fmt.Stringer) {
+	for _, s := range sentences {
+		d.say(into, s.String())
+	}
+}
+
+func (d *draft) grant(permission ratedPermission) {
+	d.Risk = higher(d.Risk, permission.risk)
+	d.say(&d.Warnings, permission.exposes)
+	at, seen := d.granted[permission.Request]
+	if !seen {
+		d.granted[permission.Request] = len(d.Grants)
+		d.Grants = append(d.Grants, permission.Grant)
+	} else if permission.Inferred == "" {
+		d.Grants[at] = permission.Grant // What one finding infers, another was denied.
+	}
+}
+
+func (d *draft) finish() Fix {
+	switch {
+	case len(d.Grants) == 0:
+	case d.key.withheld:
+		d.Withheld = d.objects()
+		d.Needs = append(d.Needs, string(NeedAllowCritical))
+	default:
+		d.Objects = d.objects()
+	}
+	return d.Fix
+}
+
+func (d *draft) objects() []Object {
+	id := rbac.Identify(d.Subject)
+	if ready := d.key.readyRole; ready.name != "" {
+		return []Object{bindingTo(id, ready.namespace, ready.kind, ready.name)}
+	}
+	return rolesFor(id, d.Grants)
 }

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
 )
 
 // Object is a Role, ClusterRole, RoleBinding or ClusterRoleBinding. It marshals to that manifest, with no empty fields.
@@ -47,13 +50,15 @@ const (
 	LabelSubject   = "rbactriage/subject"
 )
 
-func (o Object) String() string { return objectName(o.Kind, o.Metadata.Namespace, o.Metadata.Name) }
+func (o Object) String() string {
+	return place{kind: o.Kind, namespace: o.Metadata.Namespace, name: o.Metadata.Name}.String()
+}
 
-func objectName(kind ObjectKind, namespace, name string) string {
-	if namespace != "" {
-		name = namespace + "/" + name
+func roleKindIn(namespace string) ObjectKind {
+	if namespace == "" {
+		return KindClusterRole
 	}
-	return string(kind) + " " + name
+	return KindRole
 }
 
 // Objects returns the objects of the recommended fixes, each once.
@@ -71,18 +76,25 @@ func (p Plan) Objects() []Object {
 	return all
 }
 
+// Rules merges grants of one scope into as few rules as it can without allowing
+// anything more. Two rules merge only when they differ in one field alone.
+func Rules(grants []Grant) []rbacv1.PolicyRule {
+	permissions := make([]rbac.Request, len(grants))
+	for i, g := range grants {
+		permissions[i] = rbac.Request(g.Request)
+	}
+	return rbac.Merge(permissions)
+}
+
 // rolesFor gives each namespace of the grants its own role and binding.
-func rolesFor(id identity, grants []Grant) []Object {
+func rolesFor(id rbac.Identity, grants []Grant) []Object {
 	byNamespace := map[string][]Grant{}
 	for _, g := range grants {
 		byNamespace[g.Namespace] = append(byNamespace[g.Namespace], g)
 	}
 	var objects []Object
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
-		kind, rules := KindRole, Rules(byNamespace[namespace])
-		if namespace == "" {
-			kind = KindClusterRole
-		}
+		kind, rules := roleKindIn(namespace), Rules(byNamespace[namespace])
 		role := newObject(kind, id, namespace, rules, "")
 		role.Rules = rules
 		binding := bindingTo(id, namespace, kind, role.Metadata.Name)
@@ -92,49 +104,46 @@ func rolesFor(id identity, grants []Grant) []Object {
 	return objects
 }
 
-func bindingTo(id identity, namespace string, roleKind ObjectKind, role string) Object {
+func bindingTo(id rbac.Identity, namespace string, roleKind ObjectKind, role string) Object {
 	kind := KindRoleBinding
 	if namespace == "" {
 		kind = KindClusterRoleBinding
 	}
 	binding := newObject(kind, id, namespace, nil, string(roleKind)+"/"+role)
 	binding.RoleRef = &rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: string(roleKind), Name: role}
-	binding.Subjects = []rbacv1.Subject{id.subject()}
+	binding.Subjects = []rbacv1.Subject{id.Subject()}
 	return binding
 }
 
 // newObject names an object after its content. `kubectl apply` replaces a
 // role's rules, so a later fix under the same name would undo an earlier one.
-func newObject(kind ObjectKind, id identity, namespace string, rules []rbacv1.PolicyRule, roleRef string) Object {
+func newObject(kind ObjectKind, id rbac.Identity, namespace string, rules []rbacv1.PolicyRule, roleRef string) Object {
 	const maxName, prefix = 63, "rbactriage-"
-	content := []string{id.user, roleRef}
+	content := []string{id.User, roleRef}
 	for _, rule := range rules {
-		content = append(content, ruleKey(rule))
+		content = append(content, rbac.Key(rule))
 	}
 	// The kind is hashed too, so that a Role and a ClusterRole never share a name.
 	hash := digest(append(content, string(kind))...)
-	short := id.account
-	if short == "" {
-		short = id.user
-	}
+	short := cmp.Or(id.Account, id.User)
 	return Object{
 		APIVersion: rbacv1.SchemeGroupVersion.String(),
 		Kind:       kind,
 		Metadata: Metadata{
 			Name:      prefix + slug(short, maxName-len(prefix)-len(hash)-1) + "-" + hash,
 			Namespace: namespace,
-			Labels:    map[string]string{LabelManagedBy: "rbactriage", LabelSubject: id.label()},
+			Labels:    map[string]string{LabelManagedBy: "rbactriage", LabelSubject: subjectLabel(id)},
 		},
 	}
 }
 
-// label is NAMESPACE.NAME for a service account. Any other form carries a hash, so that no two subjects share one.
-func (id identity) label() string {
+// subjectLabel is NAMESPACE.NAME for a service account. Any other form carries a hash, so that no two subjects share one.
+func subjectLabel(id rbac.Identity) string {
 	const maxLabel = 63
-	if plain := id.namespace + "." + id.account; id.account != "" && len(plain) <= maxLabel {
+	if plain := id.Namespace + "." + id.Account; id.Account != "" && len(plain) <= maxLabel {
 		return plain
 	}
-	hash := digest(id.user)
+	hash := digest(id.User)
 	return slug(id.String(), maxLabel-len(hash)-1) + "_" + hash
 }
 

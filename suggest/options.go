@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
 )
 
-// Options adjust [Suggest]. The zero value gives the defaults.
+// Options adjust [Suggest] and [ForRequests]. The zero value gives the defaults.
 type Options struct {
 	// Exact grants only what was denied, and pins every name that can be pinned.
 	Exact bool
@@ -44,33 +46,54 @@ type Choice struct {
 	Skip bool
 }
 
-// Validate reports values that cannot be right, naming their flags.
+// FactError is a value of [Facts] that cannot be right.
+type FactError struct {
+	// Need is the flag that the value was given for.
+	Need  Need
+	Value string
+}
+
+var factProblems = map[Need]string{
+	NeedSubject:        "is neither a user nor a service account written NAMESPACE:NAME",
+	NeedNamespace:      "is not a valid namespace name",
+	NeedWatchNamespace: "is not a valid namespace name",
+	NeedOwner:          "is not RESOURCE[.GROUP], such as deployments.apps",
+}
+
+// Problem says what is wrong, without naming the flag.
+func (e *FactError) Problem() string { return fmt.Sprintf("%q %s", e.Value, factProblems[e.Need]) }
+
+func (e *FactError) Error() string { return string(e.Need) + " " + e.Problem() }
+
+// Validate reports values that cannot be right, each as a [FactError].
 func (f Facts) Validate() error {
 	var errs []error
 	// One colon may also be a user such as oidc:amy@example.com, which only the input can tell.
 	halfAnAccount := strings.HasPrefix(f.Subject, ":") || strings.HasSuffix(f.Subject, ":")
-	if f.Subject != "" && (halfAnAccount || !identify(f.Subject).usable()) {
-		errs = append(errs, fmt.Errorf("--subject %q is neither a user nor a service account written NAMESPACE:NAME", f.Subject))
+	if f.Subject != "" && (halfAnAccount || !canBeBound(f.Subject)) {
+		errs = append(errs, &FactError{NeedSubject, f.Subject})
 	}
-	if f.Namespace != "" && !validNamespace(f.Namespace) {
-		errs = append(errs, fmt.Errorf("-n %q is not a valid namespace name", f.Namespace))
+	if f.Namespace != "" && !rbac.IsNamespace(f.Namespace) {
+		errs = append(errs, &FactError{NeedNamespace, f.Namespace})
 	}
 	for _, namespace := range f.WatchNamespaces {
-		if !validNamespace(namespace) {
-			errs = append(errs, fmt.Errorf("--watch-namespace %q is not a valid namespace name", namespace))
+		if !rbac.IsNamespace(namespace) {
+			errs = append(errs, &FactError{NeedWatchNamespace, namespace})
 		}
 	}
-	if f.Owner != "" && len(validation.IsDNS1123Subdomain(strings.ToLower(f.Owner))) > 0 {
-		errs = append(errs, fmt.Errorf("--owner %q is not RESOURCE[.GROUP], such as deployments.apps", f.Owner))
+	if f.Owner != "" && !isTypeName(f.Owner) {
+		errs = append(errs, &FactError{NeedOwner, f.Owner})
 	}
 	return errors.Join(errs...)
 }
+
+func (f Facts) hasScope() bool { return f.Namespace != "" || f.ClusterWide }
 
 func (f Facts) over(base Facts) Facts {
 	if f.Subject == "" {
 		f.Subject = base.Subject
 	}
-	if f.Namespace == "" && !f.ClusterWide {
+	if !f.hasScope() {
 		f.Namespace, f.ClusterWide = base.Namespace, base.ClusterWide
 	}
 	if f.Owner == "" {
@@ -82,4 +105,7 @@ func (f Facts) over(base Facts) Facts {
 	return f
 }
 
-func validNamespace(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }
+// isTypeName reports whether text could be RESOURCE[.GROUP].
+func isTypeName(text string) bool {
+	return len(validation.IsDNS1123Subdomain(strings.ToLower(text))) == 0
+}

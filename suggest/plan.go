@@ -13,12 +13,22 @@ type Plan struct {
 // Finding is a parsed finding, and what it takes to settle it.
 type Finding struct {
 	parser.Finding
-	// Needs lists the flags that would supply what the message lacks.
+	// Needs lists the flags that would supply what the message lacks. Each is a [Need].
 	Needs []string `json:"needs,omitempty"`
 	// Risk is that of its own part in its recommended fixes, which may cover other findings too.
 	Risk Risk `json:"-"`
 	// Requests must all be allowed for the denial to stop. There are none if no grant can stop it, or too little is known.
 	Requests []Request `json:"-"`
+
+	offers []offer
+}
+
+// Own returns the finding's part of the plan that it came from: the same fixes, with only its own
+// permissions in them. The parts of all findings grant what the whole plan does.
+// Their roles have no [Object.Extends].
+func (f Finding) Own() Plan {
+	findings := []Finding{f}
+	return Plan{Findings: findings, Fixes: merge(findings)}
 }
 
 // Fix is one way to settle some findings. Its text may quote the log, so it is untrusted too.
@@ -30,10 +40,15 @@ type Fix struct {
 	Risk        Risk     `json:"risk"`
 	Summary     string   `json:"summary"`
 	Steps       []string `json:"steps"`
-	// Needs lists the flags that would complete the fix.
+	// Needs lists the flags that would complete the fix. Each is a [Need].
 	Needs []string `json:"needs"`
 	// Objects are ready to apply, each role before its binding.
 	Objects []Object `json:"objects"`
+
+	// Headline is the summary as it stands alone, without the "Or" of an alternative.
+	Headline string `json:"-"`
+	// Guidance is Steps, with what each is for.
+	Guidance []Step `json:"-"`
 
 	// Subject is the user that the fix is for, if known.
 	Subject string `json:"subject,omitempty"`
@@ -49,6 +64,13 @@ type Fix struct {
 	Assumptions []string `json:"assumptions,omitempty"`
 	// Fields are changes to a pod's spec.
 	Fields []Field `json:"fields,omitempty"`
+}
+
+// Step is one thing to do or to know.
+type Step struct {
+	Text string
+	// Supplies is set if all that it says is which flag meets this need.
+	Supplies Need
 }
 
 // Field is one value to set in a pod's spec.
@@ -110,14 +132,4 @@ const (
 	VariantChange         Variant = "change"
 	VariantCorrect        Variant = "correct-in-place"
 	VariantBypass         Variant = "bypass"
-)
-
-// The flags that [Fix.Needs] and [Finding.Needs] name.
-const (
-	needSubject        = "--subject"
-	needNamespace      = "-n"
-	needOwner          = "--owner"
-	needWholeMessage   = "-e"
-	needWatchNamespace = "--watch-namespace"
-	needAllowCritical  = "--allow-critical"
 )

@@ -1,157 +1,109 @@
 package suggest
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
-// problem is a finding with its gaps filled, and the requests that it stands for.
+// problem is what stage 1 makes of a finding. Nothing changes it afterwards.
 type problem struct {
+	*refusal
+	// Exactly one of these is set.
+	advice advice
+	gap    *gap
+	demand *demand
+}
+
+// refusal is a finding, with its gaps filled as far as they can be.
+type refusal struct {
 	parser.Finding
-	choice Choice
-	facts  Facts
-	id     identity
-	// denied are the requests that were refused. They are complete only if needs is empty.
-	denied []Request
-	needs  []string
-	// explanation says how a denial that does not name these requests comes down to them.
-	explanation string
-	steps       []string
-	// alternatives are the fixes peculiar to the finding's kind.
-	alternatives []proposal
-	// correction is set if the role being written is itself at fault.
-	correction *proposal
-	risk       Risk
+	detail parser.Detail
+	// id is who was refused.
+	id          rbac.Identity
+	choice      Choice
+	facts       Facts
+	assumptions []assumption
+	needs       []Need
 	// foreign says that another identity's pod reported this denial, and the user did not vouch for it.
 	foreign bool
 }
 
-// requestReaders work out the denied requests, for the kinds that a grant can fix.
-var requestReaders = map[parser.Kind]func(*planner, *problem){
-	parser.KindRBAC:            readAuthorizerDenial,
-	parser.KindOpaque:          readOpaque,
-	parser.KindEscalation:      readEscalation,
-	parser.KindOwnerFinalizers: readOwnerFinalizers,
-	parser.KindOwnerDelete:     readOwnerDelete,
-	parser.KindSigner:          readSigner,
+// assumption is a value that no message or flag gave. A flag withdraws those on its topic.
+type assumption struct {
+	topic parser.Topic
+	claim fmt.Stringer
 }
 
-func (p *planner) newProblem(f parser.Finding) *problem {
-	x := &problem{Finding: f, choice: p.Choices[f.ID], risk: RiskLow}
-	x.Assumptions = slices.Clone(f.Assumptions)
-	x.facts = x.choice.over(p.Facts)
-	if x.facts.Subject != "" && !identify(x.User).usable() {
-		x.User = userNamed(x.facts.Subject, p.users)
-	}
-	x.foreign = f.Reporter != "" && f.User != "" && f.Reporter != f.User && userNamed(x.facts.Subject, p.users) != f.User
-	if x.Kind != parser.KindRBAC && x.Kind != parser.KindOwnerScope {
-		x.takeNamespace()
-	}
-	if read, ok := requestReaders[x.Kind]; ok {
-		read(p, x)
-		if !identify(x.User).usable() {
-			x.needs = slices.Insert(x.needs, 0, needSubject)
+// gap is a refusal that a grant would fix, if its needs were met.
+type gap struct {
+	*refusal
+	story
+	// known are the requests as far as they could be read. There may be none.
+	known []Request
+}
+
+// demand is a refusal that ends once some requests are allowed.
+type demand struct {
+	*refusal
+	story
+	// requests is never empty. The causes examine the first, which stands for the rest.
+	requests []Request
+	first    Request
+}
+
+// story is what a kind of denial adds to its requests.
+type story struct {
+	// explanation says how a denial that does not name these requests comes down to them.
+	explanation gist
+	steps       []step
+	// alternatives are the fixes peculiar to the kind.
+	alternatives []proposal
+	// mistakes are the faults of a role that the subject tried to write.
+	mistakes *roleMistakes
+	naming   naming
+}
+
+// naming says what the names in a demand's requests are.
+type naming int
+
+const (
+	// namesSeen are objects that the next retry will ask for again.
+	namesSeen naming = iota
+	// namesVary are objects too, but the next retry will ask for others.
+	namesVary
+	// namesRequired are part of what must be held, so there is no other way to pin them.
+	namesRequired
+)
+
+func (r *refusal) lacks(needs ...Need) bool {
+	return slices.ContainsFunc(needs, func(need Need) bool { return slices.Contains(r.needs, need) })
+}
+
+// object is the type of the object that was refused.
+func (r *refusal) object() Request { return Request{Group: r.Group, Resource: r.Resource} }
+
+// finding gives the problem as a plan shows it.
+func (p problem) finding(offers []offer) Finding {
+	f := Finding{Finding: p.Finding, Needs: flagsFor(p.needs), Risk: RiskLow, offers: offers}
+	f.Assumed, f.Assumptions = nil, nil
+	for _, a := range p.assumptions {
+		typed, fromParser := a.claim.(parser.Assumption)
+		if !fromParser {
+			typed = parser.Assumption{Topic: parser.TopicOther, Value: a.claim.String()}
 		}
+		f.Assumed = append(f.Assumed, typed)
+		f.Assumptions = append(f.Assumptions, typed.String())
 	}
-	x.id = identify(x.User)
-	for i := range x.denied {
-		x.denied[i].User = x.User
+	if p.demand != nil {
+		f.Requests = p.demand.requests
 	}
-	return x
-}
-
-// takeNamespace settles the namespace of a kind whose message does not give one.
-func (x *problem) takeNamespace() {
-	reporter := identify(x.Reporter)
-	switch {
-	case x.Kind == parser.KindNamespaceTerminating || x.Kind == parser.KindServiceAccountMissing:
-	case x.facts.Namespace != "" || x.facts.ClusterWide:
-		x.Namespace = x.facts.Namespace
-		x.unassume("the namespace is")
-	case x.Namespace != "" && !validNamespace(x.Namespace):
-		x.Namespace = ""
-		x.unassume("the namespace is")
-	case x.Namespace == "" && reporter.namespace != "":
-		x.Namespace = reporter.namespace
-		x.assume("the namespace is " + x.Namespace + ", the pod's own")
-	}
-}
-
-// assumeSubject names the caller of a message that does not, if the log leaves only one candidate.
-func (p *planner) assumeSubject(x *problem) {
-	switch accounts := p.accountsBySource[x.Source]; {
-	case x.User != "":
-	case identify(x.Reporter).account != "":
-		x.User = x.Reporter
-		x.assume("the caller is " + identify(x.User).String() + ", the pod's service account")
-	case len(accounts) == 1:
-		x.User = accounts[0]
-		x.assume("the caller is " + identify(x.User).String() + ", the only service account in this log's denials")
-	}
-}
-
-// needScope asks for the namespace, unless the grant is known to be cluster-wide.
-func (x *problem) needScope(clusterWide bool) (namespace string) {
-	if clusterWide {
-		x.unassume("the namespace is")
-		return ""
-	}
-	if x.Namespace == "" && !x.facts.ClusterWide {
-		x.need(needNamespace)
-	}
-	return x.Namespace
-}
-
-func (x *problem) need(flag string) { x.needs = appendNew(x.needs, flag) }
-
-func (x *problem) assume(fact string) { x.Assumptions = appendNew(x.Assumptions, fact) }
-
-func (x *problem) unassume(prefix string) {
-	x.Assumptions = slices.DeleteFunc(x.Assumptions, func(fact string) bool { return strings.HasPrefix(fact, prefix) })
-}
-
-// deny records a request once for each name that it was seen with.
-func (x *problem) deny(r Request) {
-	names := x.Names
-	if len(names) == 0 {
-		names = []string{x.Name}
-	}
-	for _, name := range names {
-		if isPlaceholder(name) && (!x.NameVaries() || len(names) == 1 && !strings.HasPrefix(x.Resource, "pods")) {
-			x.need(needWholeMessage)
+	for i := range offers {
+		if offers[i].recommended {
+			f.Risk = offers[i].rating.highest()
 		}
-		x.denied = append(x.denied, r.with(r.Verb, name))
-	}
-}
-
-func readAuthorizerDenial(_ *planner, x *problem) {
-	if x.Lacks(parser.PartScope) && x.Path == "" || isPlaceholder(x.Namespace) && !strings.ContainsAny(x.Namespace, "{$") {
-		if x.facts.Namespace == "" && !x.facts.ClusterWide {
-			x.need(needNamespace)
-		} else {
-			x.Namespace = x.facts.Namespace
-		}
-	}
-	if x.Lacks(parser.PartRequest) || isGarbled(x.Verb, x.Group, x.Resource, x.Subresource) || isPlaceholder(x.Path) {
-		x.need(needWholeMessage)
-	}
-	r := Request{Verb: x.Verb, Group: x.Group, Resource: x.Resource, Subresource: x.Subresource, Namespace: x.Namespace, Path: x.Path}
-	if x.Lacks(parser.PartName) && !r.isListOrWatch() && (x.Verb != "create" || x.Subresource != "") {
-		if r.dangerousUnpinned() {
-			x.need(needWholeMessage)
-		} else {
-			x.assume("it needs every such object: the part of the message that names one is missing")
-		}
-	}
-	x.deny(r)
-}
-
-func (x *problem) result() Finding {
-	f := Finding{Finding: x.Finding, Needs: x.needs, Risk: x.risk}
-	if len(x.needs) == 0 {
-		f.Requests = x.denied
 	}
 	return f
 }

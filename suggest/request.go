@@ -4,7 +4,11 @@ import (
 	"strconv"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
 )
 
 // Request is what the authorizer is asked. An empty Namespace is cluster scope, and an empty Name is every object.
@@ -27,7 +31,7 @@ type Grant struct {
 }
 
 // Groups returns the groups that the request's user is certain to be in.
-func (r Request) Groups() []string { return identify(r.User).groups() }
+func (r Request) Groups() []string { return rbac.Identify(r.User).Groups() }
 
 // String gives the verb and its target, without the user or the scope.
 func (r Request) String() string {
@@ -48,16 +52,19 @@ func (r Request) groupResource() string {
 	return schema.GroupResource{Group: r.Group, Resource: r.Resource}.String()
 }
 
-// fullResource is the resource as a rule spells it.
-func (r Request) fullResource() string {
-	if r.Subresource == "" {
-		return r.Resource
-	}
-	return r.Resource + "/" + r.Subresource
-}
+func (r Request) fullResource() string { return rbac.Request(r).FullResource() }
+
+func (r Request) pin() risk.Pin { return risk.PinOf(rbac.Request(r)) }
 
 func (r Request) with(verb, name string) Request {
 	r.Verb, r.Name = verb, name
+	return r
+}
+
+func (r Request) named(name string) Request { return r.with(r.Verb, name) }
+
+func (r Request) on(resource string) Request {
+	r.Resource = resource
 	return r
 }
 
@@ -66,18 +73,26 @@ func (r Request) in(namespace string) Request {
 	return r
 }
 
+func (r Request) by(user string) Request {
+	r.User = user
+	return r
+}
+
 func (r Request) isListOrWatch() bool {
 	return r.Path == "" && r.Subresource == "" && (r.Verb == "list" || r.Verb == "watch")
 }
 
-// dangerousUnpinned reports whether a grant on every name is far worse than one on a single name.
-func (r Request) dangerousUnpinned() bool {
-	return r.Resource == "secrets" || among(r.Subresource, "exec", "attach", "token") || strings.HasPrefix(r.Verb, "impersonate")
+// hasObject reports whether such a request is for one object, and not for a collection.
+func (r Request) hasObject() bool {
+	return !r.isListOrWatch() && (r.Verb != "create" || r.Subresource != "")
 }
 
-func where(namespace string) string {
-	if namespace == "" {
-		return "cluster-wide"
+// expand lists each single permission in a rule.
+func expand(rule rbacv1.PolicyRule, user, namespace string) []Request {
+	permissions := rbac.Expand(rule, user, namespace)
+	requests := make([]Request, len(permissions))
+	for i, permission := range permissions {
+		requests[i] = Request(permission)
 	}
-	return "in namespace " + namespace
+	return requests
 }

@@ -1,90 +1,151 @@
-// Package suggest turns findings, and optional evidence about a cluster's RBAC, into ranked fixes.
+// Package suggest turns denials or requests, and optional evidence about a cluster's RBAC, into ranked fixes.
 //
 // It is pure: the same arguments give the same [Plan], and it reads no file and no cluster.
-// Each finding becomes a problem (the requests that must be allowed), the first
-// cause that matches proposes its fixes, and like proposals merge into one [Fix].
+// There are four stages, each a function of the one before:
+//
+//  1. Read (read*.go, advise*.go) turns a finding into advice, a gap, or a demand: a non-empty set of requests.
+//  2. Diagnose (cause*.go) holds a demand against the evidence. The first cause that matches wins, and changes nothing.
+//  3. Propose (proposal.go, grant*.go) lists the fixes for that diagnosis, and rate.go rates them all.
+//  4. Merge (merge.go) joins like proposals into one [Fix]. Only then are sentences made, and nothing reads them back.
 package suggest
 
 import (
 	"slices"
 
+	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
 // Suggest plans the fixes for findings. Every finding that is not skipped gets at least one recommended fix.
 func Suggest(findings []parser.Finding, options Options) Plan {
 	p := newPlanner(findings, options)
-	plan := Plan{Findings: make([]Finding, 0, len(p.problems))}
-	var fixes fixSet
-	for _, x := range p.problems {
-		proposals := p.propose(x)
-		chosen := max(0, slices.IndexFunc(proposals, func(c proposal) bool { return c.variant == x.choice.Variant }))
-		for rank, c := range proposals {
-			fixes.add(x, c, rank, rank == chosen && !x.choice.Skip)
+	for _, f := range findings {
+		if p.concerns(f.User) {
+			p.add(p.read(f))
 		}
-		plan.Findings = append(plan.Findings, x.result())
 	}
-	plan.Fixes = fixes.finish(p)
-	return plan
+	return p.plan()
+}
+
+// ForRequests plans the fixes that allow requests, as [Suggest] would if each had been denied.
+// The requests are taken as they are, so nothing in them counts as masked or cut off.
+// One with no User is for [Facts.Subject].
+func ForRequests(requests []Request, options Options) Plan {
+	groups := groupRequests(requests)
+	findings := make([]parser.Finding, len(groups))
+	for i, group := range groups {
+		findings[i] = group.finding
+	}
+	p := newPlanner(findings, options)
+	for _, group := range groups {
+		if p.concerns(group.finding.User) {
+			p.add(p.readRequests(group))
+		}
+	}
+	return p.plan()
 }
 
 // planner holds what all the findings share.
 type planner struct {
 	Options
 	knowledge
-	problems  []*problem
-	bySubject map[string][]*problem
-	users     map[string]bool
-	// accountsBySource lists the service accounts that each source's messages name.
+	// users are those that the input names, and accountsBySource the service accounts that each source's messages name.
+	users            map[string]bool
 	accountsBySource map[string][]string
-	memo             map[string]*subjectMemo
+
+	problems  []problem
+	bySubject map[string]*subject
 }
 
-// subjectMemo keeps the answers that all of one subject's findings share.
-type subjectMemo struct {
-	watched     *[]string
-	operator    *operatorMatch
-	replacement *string
-	namesakes   *[]holding
+// subject is one user's problems, and the answers that they all share.
+type subject struct {
+	problems []problem
+
+	watched     cached[[]string]
+	operator    cached[operatorMatch]
+	replacement cached[string]
+	namesakes   cached[[]holding]
 }
 
 func newPlanner(findings []parser.Finding, options Options) *planner {
 	p := &planner{
 		Options: options, knowledge: newKnowledge(&options),
-		bySubject: map[string][]*problem{}, users: map[string]bool{}, accountsBySource: map[string][]string{}, memo: map[string]*subjectMemo{},
+		users: map[string]bool{}, accountsBySource: map[string][]string{}, bySubject: map[string]*subject{},
 	}
 	for i := range findings {
 		f := &findings[i]
 		p.users[f.User] = true
 		// Two are enough to know that there is not just one.
-		if accounts := p.accountsBySource[f.Source]; len(accounts) < 2 && identify(f.User).account != "" {
+		accounts := p.accountsBySource[f.Source]
+		if len(accounts) < 2 && rbac.Identify(f.User).IsAccount() {
 			p.accountsBySource[f.Source] = appendNew(accounts, f.User)
 		}
-	}
-	wanted := userNamed(options.Subject, p.users)
-	for _, f := range findings {
-		if wanted != "" && f.User != wanted && identify(f.User).usable() {
-			continue
-		}
-		x := p.newProblem(f)
-		p.problems = append(p.problems, x)
-		p.bySubject[x.User] = append(p.bySubject[x.User], x)
 	}
 	return p
 }
 
-// remembered computes a value once and keeps it in slot.
-func remembered[T any](slot **T, compute func() T) T {
-	if *slot == nil {
-		value := compute()
-		*slot = &value
-	}
-	return **slot
+// concerns reports whether [Facts.Subject] keeps a user's findings. It keeps those that name nobody.
+func (p *planner) concerns(user string) bool {
+	return p.Subject == "" || user == p.userNamed(p.Subject) || !canBeBound(user)
 }
 
-func (p *planner) about(id identity) *subjectMemo {
-	if p.memo[id.user] == nil {
-		p.memo[id.user] = &subjectMemo{}
+func (p *planner) add(next problem) {
+	if p.bySubject[next.User] == nil {
+		p.bySubject[next.User] = &subject{}
 	}
-	return p.memo[id.user]
+	siblings := p.bySubject[next.User]
+	siblings.problems = append(siblings.problems, next)
+	p.problems = append(p.problems, next)
+}
+
+func (p *planner) subjectOf(id rbac.Identity) *subject { return p.bySubject[id.User] }
+
+// demands lists the subject's problems that are whole requests.
+func (s *subject) demands() []*demand {
+	var all []*demand
+	for _, sibling := range s.problems {
+		if sibling.demand != nil {
+			all = append(all, sibling.demand)
+		}
+	}
+	return all
+}
+
+// plan takes the problems through stages 2 to 4.
+func (p *planner) plan() Plan {
+	findings := make([]Finding, 0, len(p.problems))
+	for _, next := range p.problems {
+		proposals := p.diagnose(next).propose(p)
+		findings = append(findings, next.finding(p.offers(next.refusal, proposals)))
+	}
+	fixes := merge(findings)
+	p.markExtensible(fixes)
+	return Plan{Findings: findings, Fixes: fixes}
+}
+
+// offers rates a finding's proposals, and recommends the chosen one, or else the first.
+func (p *planner) offers(r *refusal, proposals []proposal) []offer {
+	chosen := slices.IndexFunc(proposals, func(c proposal) bool { return c.variant == r.choice.Variant })
+	chosen = max(0, chosen)
+	offers := make([]offer, len(proposals))
+	for rank, c := range proposals {
+		offers[rank] = offer{
+			proposal: c, rating: rate(r, &c), rank: rank,
+			recommended: rank == chosen && !r.choice.Skip, consented: p.AllowCritical || r.choice.AllowCritical,
+		}
+	}
+	return offers
+}
+
+// cached is a value that is worked out on first use.
+type cached[T any] struct {
+	value T
+	known bool
+}
+
+func (c *cached[T]) get(compute func() T) T {
+	if !c.known {
+		c.value, c.known = compute(), true
+	}
+	return c.value
 }

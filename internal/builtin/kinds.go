@@ -4,9 +4,12 @@ package builtin
 
 import (
 	_ "embed"
-	"iter"
+	"errors"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rbactriage/rbactriage/internal/table"
 )
 
 // Scope says whether a kind's objects live in namespaces.
@@ -33,18 +36,25 @@ type Kind struct {
 	Scope                 Scope
 }
 
+// Check implements table.Row.
+func (k Kind) Check() error {
+	return errors.Join(table.Filled(k.Resource, k.Kind), table.OneOf(k.Scope, Namespaced, ClusterScoped))
+}
+
 var (
 	//go:embed kinds.tsv
-	servedKinds string
+	servedTable string
 	//go:embed other-kinds.tsv
-	otherKinds string
+	otherTable string
+
+	servedKinds = table.Lazy[Kind]("kinds.tsv", servedTable)
+	otherKinds  = table.Lazy[Kind]("other-kinds.tsv", otherTable)
 )
 
 // kindsByName finds kinds by their plural and by their lower-case singular.
 var kindsByName = sync.OnceValue(func() map[string][]Kind {
 	index := map[string][]Kind{}
-	for row := range Rows(servedKinds + otherKinds) {
-		kind := Kind{Resource: row[0], Group: row[1], Kind: row[2], Scope: Scope(row[3])}
+	for _, kind := range slices.Concat(servedKinds(), otherKinds()) {
 		index[kind.Resource] = append(index[kind.Resource], kind)
 		if singular := strings.ToLower(kind.Kind); singular != kind.Resource {
 			index[singular] = append(index[singular], kind)
@@ -52,17 +62,6 @@ var kindsByName = sync.OnceValue(func() map[string][]Kind {
 	}
 	return index
 })
-
-// Rows yields the fields of a tab-separated table, without its comment lines.
-func Rows(table string) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		for line := range strings.Lines(table) {
-			if line[0] != '#' && !yield(strings.Split(strings.TrimRight(line, "\r\n"), "\t")) {
-				return
-			}
-		}
-	}
-}
 
 // Named returns the kinds, in any group, that have this plural or singular name in any letter case. The core group is first.
 func Named(name string) []Kind {

@@ -3,6 +3,7 @@ package builtin
 import (
 	_ "embed"
 	"encoding/json"
+	"strings"
 	"sync"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -23,9 +24,12 @@ var roleTable string
 // Roles lists the roles that the API server creates by itself, before aggregation.
 var Roles = sync.OnceValue(func() []Role {
 	var all []Role
-	for row := range Rows(roleTable) {
+	for line := range strings.Lines(roleTable) {
+		if !strings.HasPrefix(line, "{") {
+			continue
+		}
 		var role Role
-		if err := json.Unmarshal([]byte(row[0]), &role); err != nil {
+		if err := json.Unmarshal([]byte(line), &role); err != nil {
 			panic("roles.txt is damaged; run `make tables`: " + err.Error())
 		}
 		all = append(all, role)

@@ -1,0 +1,110 @@
+package rbac
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/builtin"
+)
+
+// Merge writes permissions of one scope as few rules, without allowing anything more.
+// Two rules merge only when they differ in one field alone.
+func Merge(permissions []Request) []rbacv1.PolicyRule {
+	verbs := verbsByTarget(permissions)
+	var rules []rbacv1.PolicyRule
+	for _, target := range slices.SortedFunc(maps.Keys(verbs), compareTargets) {
+		rules = append(rules, ruleFor(target, verbs[target]))
+	}
+	rules = mergeBy(rules, func(r *rbacv1.PolicyRule) *[]string { return &r.ResourceNames })
+	rules = mergeBy(rules, func(r *rbacv1.PolicyRule) *[]string { return &r.Resources })
+	return mergeBy(rules, func(r *rbacv1.PolicyRule) *[]string { return &r.NonResourceURLs })
+}
+
+// verbsByTarget leaves out a named permission where the same one is given for every name.
+func verbsByTarget(permissions []Request) map[Request][]string {
+	given := map[Request]bool{}
+	for _, r := range permissions {
+		given[r] = true
+	}
+	verbs := map[Request][]string{}
+	for r := range given {
+		unnamed := r
+		unnamed.Name = ""
+		if r.Name != "" && given[unnamed] {
+			continue
+		}
+		target := r
+		target.Verb = ""
+		verbs[target] = append(verbs[target], r.Verb)
+	}
+	return verbs
+}
+
+func ruleFor(target Request, verbs []string) rbacv1.PolicyRule {
+	slices.SortFunc(verbs, compareVerbs)
+	rule := rbacv1.PolicyRule{Verbs: verbs}
+	if target.Path != "" {
+		rule.NonResourceURLs = []string{target.Path}
+	} else {
+		rule.APIGroups = []string{target.Group}
+		rule.Resources = []string{target.FullResource()}
+	}
+	if target.Name != "" {
+		rule.ResourceNames = []string{target.Name}
+	}
+	return rule
+}
+
+// mergeBy joins rules that have values in one field and are the same in all others.
+func mergeBy(rules []rbacv1.PolicyRule, field func(*rbacv1.PolicyRule) *[]string) []rbacv1.PolicyRule {
+	var merged []rbacv1.PolicyRule
+	position := map[string]int{}
+	for _, rule := range rules {
+		values := *field(&rule)
+		if len(values) > 0 {
+			rest := rule
+			*field(&rest) = nil
+			key := Key(rest)
+			if at, seen := position[key]; seen {
+				*field(&merged[at]) = append(*field(&merged[at]), values...)
+				continue
+			}
+			position[key] = len(merged)
+		}
+		merged = append(merged, rule)
+	}
+	return merged
+}
+
+// Key is the same for equal rules. Objects are named after it, so it must never change.
+func Key(rule rbacv1.PolicyRule) string {
+	var key strings.Builder
+	for _, values := range [][]string{rule.Verbs, rule.APIGroups, rule.Resources, rule.ResourceNames, rule.NonResourceURLs} {
+		for _, value := range values {
+			key.WriteString(value + "\x00")
+		}
+		key.WriteByte(1)
+	}
+	return key.String()
+}
+
+func compareTargets(a, b Request) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource),
+		cmp.Compare(a.Subresource, b.Subresource), cmp.Compare(a.Name, b.Name))
+}
+
+// compareVerbs gives the customary order: reads, then writes, then the rest.
+func compareVerbs(a, b string) int {
+	return cmp.Or(cmp.Compare(verbRank(a), verbRank(b)), cmp.Compare(a, b))
+}
+
+func verbRank(verb string) int {
+	if rank := slices.Index(builtin.Verbs, verb); rank >= 0 {
+		return rank
+	}
+	return len(builtin.Verbs)
+}

@@ -1,0 +1,56 @@
+// Package risk rates permissions, and says which names a grant must stay pinned to.
+package risk
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
+
+// Level is how much a permission exposes.
+type Level string
+
+// The levels, in rising order.
+const (
+	Low      Level = "low"
+	High     Level = "high"
+	Critical Level = "critical"
+)
+
+var levels = []Level{Low, High, Critical}
+
+// Above reports whether l is the greater risk.
+func (l Level) Above(other Level) bool { return slices.Index(levels, l) > slices.Index(levels, other) }
+
+// Rating is a permission's level. Above [Low], Exposes says why.
+type Rating struct {
+	Level   Level
+	Exposes string
+}
+
+// Of rates one permission.
+func Of(r rbac.Request) Rating {
+	switch {
+	case hasWildcard(r):
+		return Rating{Critical, "a * in a rule is a wildcard, which covers far more than one request"}
+	case isImpersonation(r.Verb):
+		return Rating{Critical, "impersonation lets it act with all of another identity's rights"}
+	}
+	for _, row := range rows() {
+		if row.matches(r) {
+			return Rating{row.Risk, row.Exposes}
+		}
+	}
+	return Rating{Level: Low}
+}
+
+func hasWildcard(r rbac.Request) bool {
+	// A * in a name is literal, except at the end of a signer's.
+	if r.Resource == "signers" && strings.HasSuffix(r.Name, "*") {
+		return true
+	}
+	return strings.Contains(r.Verb+r.Group+r.Resource+r.Subresource+r.Path, "*")
+}
+
+func isImpersonation(verb string) bool { return strings.HasPrefix(verb, "impersonate") }

@@ -1,0 +1,59 @@
+package suggest
+
+import (
+	"fmt"
+
+	"github.com/rbactriage/rbactriage/internal/builtin"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+// badRequest catches requests that would only get a 404 once allowed. Authorization comes before routing, so they get a 403 first.
+func badRequest(p *planner, refused *refusal) diagnosis {
+	if refused.Kind != parser.KindRBAC || refused.lacks(NeedNamespace, NeedWholeMessage) {
+		return nil
+	}
+	r := refused.request()
+	kindScope := p.claimedScopeOf(r)
+	switch {
+	case r.Verb == "" || r.Resource+r.Path == "":
+		return change(CauseBadRequest, gistOf(unmappedRequest{}), tell("Correct the client's method and URL."))
+	case r.Namespace != "" && !rbac.IsNamespace(r.Namespace):
+		return change(CauseBadRequest, gistOf(impossibleNamespace{r.Namespace}),
+			tell("Correct the namespace that the client sends. Look for an unexpanded template or variable, stray whitespace, or a list where one name belongs."))
+	case kindScope == builtin.Namespaced && r.Namespace == "" && !among(r.Verb, "list", "watch"):
+		return change(CauseBadRequest, gistOf(namespaceLeftOut{r.groupResource()}), tell("Set metadata.namespace on the object, or the client's target namespace."))
+	case kindScope == builtin.ClusterScoped && r.Namespace != "" && !isCheckedInANamespace(r):
+		return change(CauseBadRequest, gistOf(strayNamespace{r.groupResource(), r.Namespace}), tell("Remove the namespace from the object or the client call."))
+	}
+	return nil
+}
+
+// isCheckedInANamespace lists the requests for cluster-scoped kinds that the server itself places in a namespace.
+func isCheckedInANamespace(r Request) bool {
+	return among(r.Resource, "namespaces", "projects") || among(r.Verb, "use", "bind")
+}
+
+type unmappedRequest struct{}
+
+func (unmappedRequest) String() string {
+	return "The request used an HTTP method or URL that Kubernetes maps to no verb or resource, so no rule can allow it."
+}
+
+type impossibleNamespace struct{ name string }
+
+func (g impossibleNamespace) String() string {
+	return fmt.Sprintf("No namespace can be called %q, so no Role can be created there.", g.name)
+}
+
+type namespaceLeftOut struct{ kind string }
+
+func (g namespaceLeftOut) String() string {
+	return g.kind + " are namespaced, but the client sent no namespace. A grant would only turn this 403 into another error."
+}
+
+type strayNamespace struct{ kind, namespace string }
+
+func (g strayNamespace) String() string {
+	return fmt.Sprintf("%s are cluster-scoped, but the client asked for them in namespace %s. A grant would only turn this 403 into a 404.", g.kind, g.namespace)
+}

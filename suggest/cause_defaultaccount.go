@@ -1,0 +1,92 @@
+package suggest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
+)
+
+// defaultServiceAccount finds a pod that forgot its serviceAccountName.
+func defaultServiceAccount(p *planner, d *demand) diagnosis {
+	if d.id.Account != rbac.DefaultAccount {
+		return nil
+	}
+	account := p.subjectOf(d.id).replacement.get(func() string { return p.accountMeantFor(d.id) })
+	if account == "" {
+		return nil
+	}
+	setName := tell("Set serviceAccountName: %s in the pod's spec.", account)
+	if workloads := p.workloadsOf(d.id); len(workloads) > 0 {
+		setName = tell("%s These run as default: %s.", setName.text, workloads)
+	}
+	switchAccount := change(CauseDefaultServiceAccount, gistOf(meantAccount{rbac.ServiceAccount(d.id.Namespace, account)}), setName)
+	switchAccount[0].assumptions = p.assumeAbsent(say("%s holds nothing beyond what is in the evidence", account))
+	return shortfall{demand: d, cause: CauseDefaultServiceAccount, gist: orElse(grantToDefault{}), before: switchAccount}
+}
+
+// accountMeantFor finds the one account beside default that holds all that default was denied, and nothing risky besides.
+func (p *planner) accountMeantFor(id rbac.Identity) string {
+	var denied []Request
+	wanted := map[Request]bool{}
+	for _, d := range p.subjectOf(id).demands() {
+		denied = append(denied, d.requests...)
+		for _, g := range p.wanted(d, d.naming != namesVary) {
+			wanted[g.Request] = true
+		}
+	}
+	var fitting []string
+	for _, other := range p.boundAccountsBeside(id) {
+		holdsAll := every(denied, func(r Request) bool { return p.all.allows(r.by(other.User)) })
+		if holdsAll && !p.holdsRiskBeyond(other, id, wanted) {
+			fitting = append(fitting, other.Account)
+		}
+	}
+	if len(fitting) != 1 {
+		return ""
+	}
+	return fitting[0]
+}
+
+// boundAccountsBeside lists the other accounts of a namespace that some binding names.
+func (p *planner) boundAccountsBeside(id rbac.Identity) []rbac.Identity {
+	var found []rbac.Identity
+	for _, name := range slices.Sorted(maps.Keys(p.all.bySubject)) {
+		other := rbac.ServiceAccount(id.Namespace, name)
+		if other == id || p.evidence.Complete && !p.accountExists(other, id) {
+			continue
+		}
+		if slices.ContainsFunc(p.all.bySubject[name], func(b *Binding) bool { return p.all.resolve(b, other).binds(other) }) {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// holdsRiskBeyond reports whether moving from one account to another would bring any risky permission that is not wanted.
+func (p *planner) holdsRiskBeyond(to, from rbac.Identity, wanted map[Request]bool) bool {
+	isNewRisk := func(r Request) bool {
+		return risk.Of(rbac.Request(r)).Level != risk.Low && !wanted[r] && !p.all.allows(r)
+	}
+	for _, h := range p.all.holdingsOf(to).all {
+		if h.role == nil && !p.evidence.Complete {
+			return true // A role that could not be read may hold anything.
+		}
+		if slices.ContainsFunc(h.permissions(from.User, h.namespace), isNewRisk) {
+			return true
+		}
+	}
+	return false
+}
+
+type meantAccount struct{ account rbac.Identity }
+
+func (g meantAccount) String() string {
+	return fmt.Sprintf("The pod runs as the default service account, while %s holds all that it was denied.", g.account)
+}
+
+type grantToDefault struct{}
+
+func (grantToDefault) String() string { return "Grant it to the default account." }

@@ -1,0 +1,98 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
+
+// holdings are the bindings that apply to one identity, its own before its groups'. The indexes hold positions in all.
+type holdings struct {
+	all []holding
+	// byResource files a binding under each resource in its rules, with wildcards under "*" and URLs under "".
+	byResource  map[string][]int
+	byNamespace map[string][]int
+}
+
+func (p *policy) holdingsOf(id rbac.Identity) *holdings {
+	if held := p.held[id.User]; held != nil {
+		return held
+	}
+	held := &holdings{byResource: map[string][]int{}, byNamespace: map[string][]int{}}
+	groups, seen := id.Groups(), map[*Binding]bool{}
+	for _, name := range slices.Concat([]string{id.Account, id.User}, groups) {
+		for _, b := range p.bySubject[name] {
+			h := p.resolve(b, id)
+			if !seen[b] && (h.binds(id) || h.bindsAnyOf(groups)) {
+				seen[b] = true
+				held.add(h)
+			}
+		}
+	}
+	p.held[id.User] = held
+	return held
+}
+
+func (held *holdings) add(h holding) {
+	file := func(index map[string][]int, key string) {
+		if list := index[key]; len(list) == 0 || list[len(list)-1] != len(held.all) {
+			index[key] = append(list, len(held.all))
+		}
+	}
+	file(held.byNamespace, h.namespace)
+	for _, rule := range h.rules() {
+		for _, full := range rule.Resources {
+			resource, _, _ := strings.Cut(full, "/")
+			file(held.byResource, resource)
+		}
+		if len(rule.NonResourceURLs) > 0 {
+			file(held.byResource, "")
+		}
+	}
+	held.all = append(held.all, h)
+}
+
+func (held *holdings) under(index map[string][]int, key, otherKey string) []holding {
+	positions := slices.Concat(index[key], index[otherKey])
+	slices.Sort(positions)
+	found := make([]holding, 0, len(positions))
+	for _, at := range slices.Compact(positions) {
+		found = append(found, held.all[at])
+	}
+	return found
+}
+
+// matching returns the user's bindings whose rules allow a request, in whatever scope they apply.
+func (p *policy) matching(r Request) []holding {
+	if p.empty() {
+		return nil
+	}
+	held := p.holdingsOf(rbac.Identify(r.User))
+	return slices.DeleteFunc(held.under(held.byResource, r.Resource, "*"), func(h holding) bool { return !h.allows(r) })
+}
+
+// reaching returns the user's bindings that apply in a request's scope, whatever their rules.
+func (p *policy) reaching(r Request) []holding {
+	if p.empty() {
+		return nil
+	}
+	held := p.holdingsOf(rbac.Identify(r.User))
+	return held.under(held.byNamespace, r.Namespace, "")
+}
+
+// allowing returns a binding that allows the request, or nil.
+func (p *policy) allowing(r Request) *holding {
+	for _, h := range p.matching(r) {
+		if h.reaches(r) {
+			return &h
+		}
+	}
+	return nil
+}
+
+func (p *policy) allows(r Request) bool { return p.allowing(r) != nil }
+
+func (p *policy) roleBindingsAllowing(r Request) []holding {
+	return slices.DeleteFunc(p.matching(r), func(h holding) bool { return h.namespace == "" })
+}

@@ -1,0 +1,29 @@
+package suggest
+
+import "github.com/rbactriage/rbactriage/parser"
+
+// infer lists all that the caller of a denied request is known to need. Each case is proved by the end-to-end suite's controller.
+func infer(d *demand, denied Request) []Grant {
+	switch d.Caller {
+	case parser.CallerReflector:
+		return because("an informer lists, then watches", denied.with("list", denied.Name), denied.with("watch", denied.Name))
+	case parser.CallerEventRecorder:
+		return because("an event recorder creates events, and patches those that repeat", denied.with("create", ""), denied.with("patch", ""))
+	case parser.CallerLeaderElection:
+		if d.Lock == "" || isPlaceholder(d.Lock) {
+			return nil // Unpinned, get and update would reach every other component's lock.
+		}
+		return because("leader election gets, creates and renews its lock",
+			denied.with("get", d.Lock), denied.with("update", d.Lock), denied.with("create", ""))
+	default:
+		return nil
+	}
+}
+
+func because(reason string, requests ...Request) []Grant {
+	grants := asGrants(requests)
+	for i := range grants {
+		grants[i].Inferred = reason
+	}
+	return grants
+}

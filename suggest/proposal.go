@@ -1,0 +1,52 @@
+package suggest
+
+import "fmt"
+
+// proposal is one fix for one finding, before like fixes are merged.
+type proposal struct {
+	variant     Variant
+	cause       Cause
+	remedy      Remedy
+	gist        gist
+	steps       []step
+	needs       []Need
+	warnings    []fmt.Stringer
+	assumptions []fmt.Stringer
+	grants      []Grant
+	// readyRole, if set, is a default role that holds exactly the grants.
+	readyRole place
+	fields    []Field
+}
+
+// advice is proposals that are complete as they stand, the recommended one first.
+type advice []proposal
+
+func (a advice) propose(*planner) []proposal { return a }
+
+// change advises something other than a grant.
+func change(cause Cause, g gist, steps ...step) advice {
+	return advice{{variant: VariantChange, cause: cause, remedy: RemedyChange, gist: g, steps: steps}}
+}
+
+// granting gives the proposal these grants, and the remedy that fits their scope.
+func (c proposal) granting(grants []Grant) proposal {
+	c.grants, c.remedy = grants, RemedyRole
+	if len(grants) > 0 && grants[0].Namespace == "" {
+		c.remedy = RemedyClusterRole
+	}
+	return c
+}
+
+// asAlternative leaves out the steps, which the first choice has given.
+func (c proposal) asAlternative(variant Variant, g gist) proposal {
+	c.variant, c.gist, c.steps = variant, g, nil
+	return c
+}
+
+func asGrants(requests []Request) []Grant {
+	grants := make([]Grant, len(requests))
+	for i, r := range requests {
+		grants[i].Request = r
+	}
+	return grants
+}

@@ -1,0 +1,169 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+// readers work out the denied requests, for the kinds that a grant can fix. Other kinds go to [advisers].
+var readers = map[parser.Kind]func(*reading){
+	parser.KindRBAC:            readAuthorizerDenial,
+	parser.KindOpaque:          readOpaque,
+	parser.KindEscalation:      readEscalation,
+	parser.KindOwnerFinalizers: readOwnerFinalizers,
+	parser.KindOwnerDelete:     readOwnerDelete,
+	parser.KindSigner:          readSigner,
+}
+
+// reading is a finding on its way through stage 1, the only stage that changes one.
+type reading struct {
+	*refusal
+	story
+	planner *planner
+	denied  []Request
+}
+
+func (p *planner) read(f parser.Finding) problem {
+	r := p.startReading(f)
+	if r.Kind != parser.KindRBAC && r.Kind != parser.KindOwnerScope {
+		r.settleNamespace()
+	}
+	read, grantable := readers[r.Kind]
+	if !grantable {
+		return problem{refusal: r.refusal, advice: p.advise(r.refusal)}
+	}
+	read(r)
+	return r.conclude()
+}
+
+func (p *planner) startReading(f parser.Finding) *reading {
+	f.Restore()
+	r := &reading{planner: p, refusal: &refusal{Finding: f, choice: p.Choices[f.ID]}}
+	if f.Detail != nil {
+		r.detail = *f.Detail
+	}
+	for _, assumed := range f.Assumed {
+		r.assume(assumed.Topic, assumed)
+	}
+	r.facts = r.choice.over(p.Facts)
+	named := p.userNamed(r.facts.Subject)
+	r.setUser(f.User)
+	if named != "" && !canBeBound(f.User) {
+		r.setUser(named)
+	}
+	reportedByAnother := f.Reporter != "" && f.User != "" && f.Reporter != f.User
+	r.foreign = reportedByAnother && named != f.User
+	return r
+}
+
+// conclude gives a demand if all is known, and otherwise a gap.
+func (r *reading) conclude() problem {
+	if len(r.denied) == 0 {
+		r.need(NeedWholeMessage)
+	}
+	if !canBeBound(r.User) {
+		r.needs = slices.Insert(r.needs, 0, NeedSubject)
+	}
+	for i := range r.denied {
+		r.denied[i].User = r.User
+	}
+	if len(r.needs) > 0 {
+		return problem{refusal: r.refusal, gap: &gap{refusal: r.refusal, story: r.story, known: r.denied}}
+	}
+	return problem{refusal: r.refusal, demand: &demand{refusal: r.refusal, story: r.story, requests: r.denied, first: r.denied[0]}}
+}
+
+// userNamed reads the value of --subject.
+func (p *planner) userNamed(subject string) string {
+	if strings.HasPrefix(subject, "system:") || p.users[subject] {
+		return subject
+	}
+	if strings.Count(subject, ":") != 1 || strings.Contains(subject, "://") {
+		return subject
+	}
+	return rbac.AccountPrefix + subject
+}
+
+// canBeBound reports whether a binding to this user could work.
+func canBeBound(user string) bool {
+	id := rbac.Identify(user)
+	return id.IsValid() && (id.IsAccount() || !isPlaceholder(user))
+}
+
+func (r *reading) setUser(user string) { r.User, r.id = user, rbac.Identify(user) }
+
+func (r *reading) need(need Need) { r.needs = appendNew(r.needs, need) }
+
+func (r *reading) assume(topic parser.Topic, claim fmt.Stringer) {
+	r.assumptions = append(r.assumptions, assumption{topic, claim})
+}
+
+func (r *reading) dropAssumption(topic parser.Topic) {
+	r.assumptions = slices.DeleteFunc(r.assumptions, func(a assumption) bool { return a.topic == topic })
+}
+
+// settleNamespace fills the namespace of a kind whose message does not give one.
+func (r *reading) settleNamespace() {
+	reporter := rbac.Identify(r.Reporter)
+	switch {
+	case r.Kind == parser.KindNamespaceTerminating || r.Kind == parser.KindServiceAccountMissing:
+	case r.facts.hasScope():
+		r.Namespace = r.facts.Namespace
+		r.dropAssumption(parser.TopicNamespace)
+	case r.Namespace != "" && !rbac.IsNamespace(r.Namespace):
+		r.Namespace = ""
+		r.dropAssumption(parser.TopicNamespace)
+	case r.Namespace == "" && reporter.Namespace != "":
+		r.Namespace = reporter.Namespace
+		r.assume(parser.TopicNamespace, say("the namespace is %s, the pod's own", r.Namespace))
+	}
+}
+
+// assumeSubject names the caller of a message that does not, if the log leaves only one candidate.
+func (r *reading) assumeSubject() {
+	accounts := r.planner.accountsBySource[r.Source]
+	switch {
+	case r.User != "":
+	case rbac.Identify(r.Reporter).IsAccount():
+		r.setUser(r.Reporter)
+		r.assume(parser.TopicOther, say("the caller is %s, the pod's service account", r.id))
+	case len(accounts) == 1:
+		r.setUser(accounts[0])
+		r.assume(parser.TopicOther, say("the caller is %s, the only service account in this log's denials", r.id))
+	}
+}
+
+// scope returns the grant's namespace. It asks for one, unless the grant is known to be cluster-wide.
+func (r *reading) scope(clusterWide bool) string {
+	if clusterWide {
+		r.dropAssumption(parser.TopicNamespace)
+		return ""
+	}
+	if r.Namespace == "" && !r.facts.ClusterWide {
+		r.need(NeedNamespace)
+	}
+	return r.Namespace
+}
+
+// denyEachName records a request once for each name that the refused object was seen with.
+func (r *reading) denyEachName(request Request) {
+	if r.NameVaries() {
+		r.naming = namesVary
+	}
+	names := r.Names
+	if len(names) == 0 {
+		names = []string{r.Name}
+	}
+	// A masked name is no loss where the grant will not be pinned to it. One masked name alone may only look generated.
+	namesMatter := r.naming != namesVary || len(names) == 1 && !strings.HasPrefix(r.Resource, "pods")
+	for _, name := range names {
+		if namesMatter && isPlaceholder(name) {
+			r.need(NeedWholeMessage)
+		}
+		r.denied = append(r.denied, request.named(name))
+	}
+}

@@ -1,0 +1,58 @@
+package suggest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/builtin"
+)
+
+// verbMistakes are words that people write for verbs.
+var verbMistakes = map[string][]string{
+	"put": {"update"}, "post": {"create"}, "read": {"get", "list", "watch"}, "write": {"create", "update", "patch"},
+	"edit": {"update", "patch"}, "remove": {"delete"}, "describe": {"get"}, "apply": {"patch"}, "exec": {"create"}, "all": builtin.Verbs,
+}
+
+func misspellsVerb(written, verb string) bool {
+	if slices.Contains(builtin.Verbs, written) {
+		return false
+	}
+	return slices.Contains(verbMistakes[strings.ToLower(written)], verb) || resembles(written, verb)
+}
+
+func (k *knowledge) misspellsResource(written string, r Request) bool {
+	resource, sub, _ := strings.Cut(written, "/")
+	if resource == r.Resource {
+		bothNameOne := sub != "" && sub != "*" && r.Subresource != ""
+		return bothNameOne && resembles(sub, r.Subresource)
+	}
+	isAnotherKind := k.claimedScopeOf(r.on(resource)) != builtin.UnknownScope
+	if sub != r.Subresource || isAnotherKind {
+		return false
+	}
+	plural, _ := builtin.Plural(r.Group, resource)
+	return plural == r.Resource || resource == r.groupResource() || resembles(resource, r.Resource)
+}
+
+// resembles accepts another letter case, an unsplit list, and one slip of the hand.
+func resembles(written, right string) bool {
+	written = strings.ToLower(written)
+	if strings.ContainsAny(written, ", ") {
+		return slices.Contains(strings.FieldsFunc(written, func(r rune) bool { return r == ',' || r == ' ' }), right)
+	}
+	a, b := differingParts(written, right)
+	oneLetter := len(a) <= 1 && len(b) <= 1
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return oneLetter || swapped
+}
+
+// differingParts trims what two words start and end with alike.
+func differingParts(a, b string) (string, string) {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
