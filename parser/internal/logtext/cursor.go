@@ -26,101 +26,14 @@ type Cursor struct {
 // CursorAt returns a cursor at position pos that has read nothing yet.
 func (t *Text) CursorAt(pos int) Cursor { return Cursor{Text: t, Pos: pos, QuoteDepth: -1} }
 
-// SkipSpace returns the first position at or after i that holds no space or break.
-func (t *Text) SkipSpace(i int) int {
-	for IsSpace(t.At(i)) {
-		i++
-	}
-	return i
-}
-
-// literalEnd matches words at i, wherever lines were broken in them. It returns their end, or -1.
-func (t *Text) literalEnd(i int, words string) int {
-	if strings.HasPrefix(t.Plain[min(i, len(t.Plain)):], words) {
-		return i + len(words)
-	}
-	for j := range len(words) {
-		if words[j] == ' ' {
-			if !IsSpace(t.At(i)) {
-				return -1
-			}
-			i = t.SkipSpace(i)
-			continue
-		}
-		for j > 0 && IsBreak(t.At(i)) {
-			i++
-		}
-		if t.At(i) != words[j] {
-			return -1
-		}
-		i++
-	}
-	return i
-}
-
-// LiteralStart matches words that end at i, wherever lines were broken in them. It returns their start, or -1.
-func (t *Text) LiteralStart(i int, words string) int {
-	if strings.HasSuffix(t.Plain[:i], words) {
-		return i - len(words)
-	}
-	for j := len(words) - 1; j >= 0; j-- {
-		if words[j] == ' ' {
-			if !IsSpace(t.At(i - 1)) {
-				return -1
-			}
-			i = t.SkipSpaceBack(i)
-			continue
-		}
-		for IsBreak(t.At(i - 1)) {
-			i--
-		}
-		if t.At(i-1) != words[j] {
-			return -1
-		}
-		i--
-	}
-	return i
-}
-
-// SkipSpaceBack returns the start of the spaces and breaks that end at i.
-func (t *Text) SkipSpaceBack(i int) int {
-	for IsSpace(t.At(i - 1)) {
-		i--
-	}
-	return i
-}
-
-// FindExact returns the next position at or after from where words stand unbroken, or -1.
-func (t *Text) FindExact(from int, words string) int {
-	if n := strings.Index(t.Plain[from:], words); n >= 0 {
-		return from + n
-	}
-	return -1
-}
-
-// Find returns the next position at or after from where words start, wherever lines were broken in them, or -1.
-func (t *Text) Find(from int, words string) int {
-	if !t.hasBreaks {
-		return t.FindExact(from, words)
-	}
-	for ; ; from++ {
-		n := strings.IndexByte(t.Plain[from:], words[0])
-		if n < 0 {
-			return -1
-		}
-		if from += n; t.literalEnd(from, words) >= 0 {
-			return from
-		}
-	}
-}
-
 // Literal consumes the first of the alternatives that comes next.
 func (c *Cursor) Literal(alternatives ...string) bool {
 	end := c.ahead(c.Pos, alternatives)
-	if end >= 0 {
-		c.Pos = end
+	if end < 0 {
+		return false
 	}
-	return end >= 0
+	c.Pos = end
+	return true
 }
 
 // Peek returns the end of the first of the alternatives that comes next, or -1. It consumes nothing.
@@ -146,26 +59,40 @@ func (c *Cursor) Quoted(value *string) bool {
 	if !ascii.OneOf(mark, QuoteMarks) {
 		return false
 	}
-	for i := open + 1; i < open+MaxValue && c.At(i) != RecordEnd; i++ {
-		switch {
-		case c.Plain[i] != mark, mark == '\'' && ascii.IsAlnum(c.At(i+1)), mark == '"' && c.depth[i] > c.depth[open]:
-			continue
-		case mark == '"' && c.depth[i] < c.depth[open]:
-			return false // The string around the message ended first.
-		case mark == '"':
-			c.QuoteDepth = int(c.depth[open])
-		}
-		c.Take(value, open+1, i)
-		c.Pos++
-		return true
+	closing := c.closingMark(open)
+	if closing < 0 {
+		return false
 	}
-	return false
+	if mark == '"' {
+		c.QuoteDepth = c.DepthAt(open)
+	}
+	c.Take(value, open+1, closing)
+	c.Pos++
+	return true
+}
+
+// closingMark returns the position of the quote that ends the value opened at open, or -1.
+func (t *Text) closingMark(open int) int {
+	mark := t.Plain[open]
+	for i := open + 1; i < open+MaxValue && t.At(i) != RecordEnd; i++ {
+		switch {
+		case t.Plain[i] != mark:
+		case mark == '\'' && ascii.IsAlnum(t.At(i+1)): // An apostrophe, as in o'neil.
+		case mark == '"' && t.depth[i] > t.depth[open]: // A quote inside the value.
+		case mark == '"' && t.depth[i] < t.depth[open]:
+			return -1 // The string around the message ended first.
+		default:
+			return i
+		}
+	}
+	return -1
 }
 
 // Take reads the identifier between two positions, and moves to its end.
 func (c *Cursor) Take(value *string, from, to int) {
 	*value = Joined(c.Plain[from:to])
-	c.CrossedBreak, c.Pos = len(*value) != to-from, to
+	c.CrossedBreak = len(*value) != to-from
+	c.Pos = to
 }
 
 // Word reads an unquoted value with no spaces, which may be empty, up to one of the next literals.
@@ -173,7 +100,8 @@ func (c *Cursor) Word(value *string, next ...string) bool {
 	start := c.SkipSpace(c.Pos)
 	for i := start; i < start+MaxValue; i++ {
 		b := c.At(i)
-		if (i == start || !ascii.IsAlnum(b)) && c.ahead(i, next) >= 0 {
+		mayEndHere := i == start || !ascii.IsAlnum(b)
+		if mayEndHere && c.ahead(i, next) >= 0 {
 			c.Take(value, start, i)
 			return true
 		}
@@ -188,36 +116,50 @@ func (c *Cursor) Word(value *string, next ...string) bool {
 func (c *Cursor) Value(value *string, next ...string) bool {
 	start := c.Pos
 	var read string
-	if (c.Quoted(&read) || c.Word(&read, next...)) && c.Literal(next...) {
-		*value = read
-		return true
+	ok := c.Quoted(&read)
+	if !ok {
+		ok = c.Word(&read, next...)
 	}
-	c.Pos = start
-	return false
+	if ok {
+		ok = c.Literal(next...)
+	}
+	if !ok {
+		c.Pos = start
+		return false
+	}
+	*value = read
+	return true
 }
 
 // LastValue reads a value that nothing fixed follows.
 func (c *Cursor) LastValue(value *string) bool {
-	if c.Quoted(value) {
+	isQuoted := c.Quoted(value)
+	if isQuoted {
 		return true
 	}
 	start := c.SkipSpace(c.Pos)
 	end := start
-	for b := c.At(end); ascii.IsAlnum(b) || ascii.OneOf(b, "-_./*"); b = c.At(end) {
+	for isNameByte(c.At(end)) {
 		end++
 	}
-	if end == start || strings.HasSuffix(c.Plain[start:end], "..") || strings.HasPrefix(c.Plain[end:], "…") {
+	word := c.Plain[start:end]
+	isShortened := strings.HasSuffix(word, "..") || strings.HasPrefix(c.Plain[end:], "…")
+	if word == "" || isShortened {
 		return false
 	}
-	c.Take(value, start, start+len(strings.TrimRight(c.Plain[start:end], ".*")))
-	return *value != ""
+	word = strings.TrimRight(word, ".*") // A full stop, or Markdown's emphasis.
+	c.Take(value, start, start+len(word))
+	return word != ""
 }
+
+func isNameByte(c byte) bool { return ascii.IsAlnum(c) || ascii.OneOf(c, "-_./*") }
 
 // UpTo reads prose up to and including one of the next literals.
 func (c *Cursor) UpTo(value *string, next ...string) bool {
 	for i := c.Pos; i < c.Pos+MaxValue && c.At(i) != RecordEnd; i++ {
 		if end := c.ahead(i, next); end >= 0 {
-			*value, c.Pos = Spaced(c.Plain[c.Pos:i]), end
+			*value = Spaced(c.Plain[c.Pos:i])
+			c.Pos = end
 			return true
 		}
 	}

@@ -7,28 +7,48 @@ import (
 )
 
 // List reads a Go slice as %q or %v prints it: ["a" "b"] or [a b].
+// Unlike the other reads, it stays where it gave up.
 func (c *Cursor) List() (items []string, ok bool) {
-	if !c.Literal("[") {
+	opened := c.Literal("[")
+	if !opened {
 		return nil, false
 	}
-	for limit := c.Pos + maxProse; !c.Literal("]"); {
-		var item string
-		if c.Pos > limit || len(items) > 0 && strings.HasSuffix(items[len(items)-1], ":[") {
-			return nil, false // The list was never closed.
+	limit := c.Pos + maxProse
+	for {
+		closed := c.Literal("]")
+		if closed {
+			return items, true
 		}
-		if !c.Quoted(&item) {
-			start := c.SkipSpace(c.Pos)
-			end := start
-			for !ascii.OneOf(c.At(end), " \n\r\f]\"") {
-				end++
-			}
-			if end == start || end-start > MaxValue {
-				return nil, false
-			}
-			c.Take(&item, start, end)
+		if c.Pos > limit || ranIntoNextList(items) {
+			return nil, false
+		}
+		item, ok := c.listItem()
+		if !ok {
+			return nil, false
 		}
 		items = append(items, strings.Clone(item))
 		c.Literal(",")
 	}
-	return items, true
+}
+
+// ranIntoNextList recognises a list that was never closed, by an item such as `Verbs:[`.
+func ranIntoNextList(items []string) bool {
+	return len(items) > 0 && strings.HasSuffix(items[len(items)-1], ":[")
+}
+
+func (c *Cursor) listItem() (item string, ok bool) {
+	isQuoted := c.Quoted(&item)
+	if isQuoted {
+		return item, true
+	}
+	start := c.SkipSpace(c.Pos)
+	end := start
+	for !ascii.OneOf(c.At(end), " \n\r\f]\"") {
+		end++
+	}
+	if end == start || end-start > MaxValue {
+		return "", false
+	}
+	c.Take(&item, start, end)
+	return item, true
 }

@@ -2,9 +2,14 @@ package logtext
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 )
+
+// Prose has no closing mark. It ends at the first of these: the end of the
+// record, a quote or bracket that it did not open, a client library's trailer,
+// or a line break after which something else seems to begin.
 
 const (
 	maxProse = 16 << 10
@@ -23,50 +28,71 @@ var trailers = []string{
 func (c *Cursor) Prose(start int) string {
 	from := c.SkipSpace(c.Pos)
 	wrapped := HasBreak(c.Plain[start:from])
-	brackets, end, limit := 0, from, from+maxProse
-	if c.proseRead > 4*len(c.Plain)+maxProse {
-		limit = from + ShortProse
-	}
-scan:
+	end := c.proseEnd(from, wrapped)
+	c.proseRead += end - from
+	c.Pos = max(c.Pos, c.SkipSpaceBack(end))
+	prose := Spaced(strings.ToValidUTF8(c.Plain[from:end], ""))
+	return withoutClosingApostrophe(prose)
+}
+
+// proseEnd finds the end of the prose at from. wrapped says that its message has already run over a break.
+func (c *Cursor) proseEnd(from int, wrapped bool) int {
+	limit := from + c.proseLimit()
+	brackets := 0
+	end := from
 	for ; end < limit; end++ {
 		switch b := c.At(end); {
 		case ascii.IsAlnum(b):
 		case b == RecordEnd:
-			break scan
+			return end
 		case IsBreak(b):
 			if !c.continuesAfter(from, end, wrapped || brackets > 0) {
-				break scan
+				return end
 			}
 			wrapped = true
 		case b == '"':
-			inner, value := *c, ""
-			inner.Pos = end
-			if int(c.depth[end]) < c.QuoteDepth || end > from && !c.mayOpenValue(end) || !inner.Quoted(&value) {
-				break scan
+			closing := c.innerValueEnd(from, end)
+			if closing < 0 {
+				return end
 			}
-			end = inner.Pos - 1
+			end = closing
 		case ascii.OneOf(b, "([{"):
 			brackets++
 		case ascii.OneOf(b, ")]}"):
-			if brackets--; brackets < 0 {
-				break scan
+			if brackets == 0 {
+				return end
 			}
+			brackets--
 		case c.trailerAt(end):
-			break scan
+			return end
 		}
 	}
-	c.proseRead += end - from
-	c.Pos = max(c.Pos, c.SkipSpaceBack(end))
-	reason := Spaced(strings.ToValidUTF8(c.Plain[from:end], ""))
-	if strings.Count(reason, "'")%2 == 1 {
-		reason = strings.TrimSuffix(strings.TrimSuffix(reason, "',"), "'")
+	return end
+}
+
+func (c *Cursor) proseLimit() int {
+	const maxPasses = 4
+	if c.proseRead > maxPasses*len(c.Plain)+maxProse {
+		return ShortProse
 	}
-	return reason
+	return maxProse
+}
+
+// innerValueEnd returns the closing quote of a value inside the prose at from,
+// or -1 if the quote belongs to the string around the message.
+func (c *Cursor) innerValueEnd(from, quote int) int {
+	if c.DepthAt(quote) < c.QuoteDepth {
+		return -1
+	}
+	if quote > from && !c.mayOpenValue(quote) {
+		return -1
+	}
+	return c.closingMark(quote)
 }
 
 func (c *Cursor) mayOpenValue(quote int) bool {
-	after := c.At(quote + 1)
-	return ascii.OneOf(c.Plain[quote-1], " \n\r([{=:,") && !ascii.OneOf(after, ",} ")
+	before, after := c.Plain[quote-1], c.At(quote+1)
+	return ascii.OneOf(before, " \n\r([{=:,") && !ascii.OneOf(after, ",} ")
 }
 
 func (c *Cursor) trailerAt(i int) bool {
@@ -78,31 +104,58 @@ func (c *Cursor) trailerAt(i int) bool {
 	return false
 }
 
-// continuesAfter decides whether the prose that began at from goes on past the break at i.
-func (c *Cursor) continuesAfter(from, i int, wrapped bool) bool {
-	next := c.SkipSpace(i)
+// continuesAfter decides whether the prose that began at from goes on past a break.
+func (c *Cursor) continuesAfter(from, lineBreak int, wrapped bool) bool {
+	next := c.SkipSpace(lineBreak)
 	if c.At(next) == RecordEnd {
 		return false
 	}
 	line := c.Plain[next:min(c.LineEnd(next), next+MaxValue)]
-	sofar := c.Plain[from:c.SkipSpaceBack(max(i, from+1))]
+	soFar := c.Plain[from:c.SkipSpaceBack(max(lineBreak, from+1))]
+	afterEmptyLine := next > lineBreak+1
 	switch {
-	case strings.Contains(line, "is forbidden") || strings.Contains(line, "denied the request") || strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "```"):
+	case holdsAnotherMessage(line), startsMarkdownBlock(line):
 		return false
-	case strings.HasSuffix(sofar, "following policies"), strings.HasSuffix(sofar, ":"):
+	case strings.HasSuffix(soFar, "following policies"), strings.HasSuffix(soFar, ":"):
 		return true // Kyverno lists its policies after an empty line.
-	case next > i+1 || startsWithKey(line) && !unbalanced(sofar):
+	case afterEmptyLine:
 		return false
+	case startsWithKey(line) && !hasOpenBracket(soFar):
+		return false
+	case wrapped, c.Plain[lineBreak] == EscapedBreak:
+		return true
 	}
-	return wrapped || c.Plain[i] == EscapedBreak || line[0] == '[' || strings.HasSuffix(sofar, ",")
+	continuesList := line[0] == '[' || strings.HasSuffix(soFar, ",")
+	return continuesList
 }
 
-func unbalanced(s string) bool {
-	return strings.Count(s, "[")+strings.Count(s, "(") > strings.Count(s, "]")+strings.Count(s, ")")
+func holdsAnotherMessage(line string) bool {
+	return strings.Contains(line, "is forbidden") || strings.Contains(line, "denied the request")
+}
+
+func startsMarkdownBlock(line string) bool {
+	return strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "```")
+}
+
+func hasOpenBracket(s string) bool {
+	opened := strings.Count(s, "[") + strings.Count(s, "(")
+	closed := strings.Count(s, "]") + strings.Count(s, ")")
+	return opened > closed
 }
 
 // startsWithKey recognises the next field of the YAML or `describe` output around a message.
 func startsWithKey(line string) bool {
 	key, _, found := strings.Cut(strings.TrimPrefix(line, "- "), ":")
-	return found && strings.IndexFunc(key, func(r rune) bool { return r > 0x7f || !ascii.IsLetter(byte(r)) }) < 0
+	return found && !strings.ContainsFunc(key, isNoLetter)
+}
+
+func isNoLetter(r rune) bool { return r >= utf8.RuneSelf || !ascii.IsLetter(byte(r)) }
+
+// withoutClosingApostrophe drops the end of a single-quoted string around the message, as Python and YAML write them.
+func withoutClosingApostrophe(prose string) string {
+	if strings.Count(prose, "'")%2 == 0 {
+		return prose
+	}
+	prose = strings.TrimSuffix(prose, "',")
+	return strings.TrimSuffix(prose, "'")
 }

@@ -68,7 +68,8 @@ const LineReach = 4096
 func (t *Text) LineStart(i int) int {
 	from := max(0, i-LineReach)
 	// Most texts are one line, and a forward search rules breaks out much faster.
-	if before := t.Plain[from:i]; strings.IndexByte(before, LineBreak) < 0 && strings.IndexByte(before, RecordEnd) < 0 {
+	before := t.Plain[from:i]
+	if strings.IndexByte(before, LineBreak) < 0 && strings.IndexByte(before, RecordEnd) < 0 {
 		return from
 	}
 	for t.Plain[i-1] != LineBreak && t.Plain[i-1] != RecordEnd {

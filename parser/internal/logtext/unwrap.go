@@ -8,18 +8,11 @@ import (
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 )
 
-// Unwrapper turns raw lines into text. It undoes every level of escaping in one
-// pass, and reuses its buffers: a text is valid until the next call.
-type Unwrapper struct {
-	out   []byte
-	depth []uint16
-	// inUser and quoteDepth describe an open user name. They tell the backslash in "CORP\\nina" from an escaped newline.
-	inUser          bool
-	quoteDepth      int
-	sawEscapedBreak bool
-	// TooDeep says that some quote had more backslashes than a depth can hold.
-	TooDeep bool
-}
+// Each level of escaping doubles the backslashes before a character, so any run
+// of them can be undone at once without knowing how many levels there were.
+// Only a quote needs the count, which is kept as its depth. The one place where
+// a real backslash is common is a user name, so the Unwrapper tracks whether it
+// is inside one: that tells the backslash in "CORP\\nina" from an escaped newline.
 
 // MaxDepth is the most backslashes that are counted before a quote.
 const MaxDepth = math.MaxUint16
@@ -27,28 +20,41 @@ const MaxDepth = math.MaxUint16
 // substitute stands for bytes that are not text. It is a control character, so no grant is ever built on it.
 const substitute = 0x1a
 
+// Unwrapper turns raw lines into text. It reuses its buffers: a text is valid until the next call.
+type Unwrapper struct {
+	// TooDeep says that some quote, in any call, had more than [MaxDepth] backslashes.
+	TooDeep bool
+
+	out   []byte
+	depth []uint16
+	// inUser says that a user name is open, and userDepth is the depth of its quote.
+	inUser          bool
+	userDepth       int
+	sawEscapedBreak bool
+}
+
+// needsCare marks the bytes that cannot simply be copied.
 var needsCare = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c < ' ' || c >= 0x7f || c == '\\' || c == '"' || c == '\''
+		isPrintable := c >= ' ' && c <= '~'
+		table[c] = !isPrintable || ascii.OneOf(byte(c), `\"'`)
 	}
 	return table
 }()
 
-// Unwrap takes lines that are already joined by break marks.
+// Unwrap takes lines that [AppendLine] has joined.
 func (u *Unwrapper) Unwrap(raw []byte) Text {
-	raw = undoDoubledQuotes(undoEntities(raw))
-	if len(u.depth) < 2*len(raw) { // A byte of Windows-1252 grows to two.
-		u.depth = make([]uint16, 2*len(raw)+MaxValue)
-	}
-	u.out, u.inUser, u.sawEscapedBreak = u.out[:0], false, false
+	raw = undoEntities(raw)
+	raw = undoDoubledQuotes(raw)
+	u.reset(len(raw))
 	for i := 0; i < len(raw); {
-		plain := i
+		plainStart := i
 		for i < len(raw) && !needsCare[raw[i]] {
 			i++
 		}
-		u.out = append(u.out, raw[plain:i]...)
+		u.out = append(u.out, raw[plainStart:i]...)
 		if i < len(raw) {
-			i += u.special(raw[i:])
+			i += u.writeSpecial(raw[i:])
 		}
 	}
 	if u.sawEscapedBreak {
@@ -62,53 +68,77 @@ func (u *Unwrapper) Unwrap(raw []byte) Text {
 // Bytes returns the last text without a copy. It is valid until the next call to Unwrap.
 func (u *Unwrapper) Bytes() []byte { return u.out }
 
-// special handles the character or escape that raw starts with, and returns its length.
-func (u *Unwrapper) special(raw []byte) int {
-	run := 0
-	for run < len(raw) && raw[run] == '\\' {
-		run++
+func (u *Unwrapper) reset(rawLen int) {
+	longestText := 2 * rawLen // A byte of Windows-1252 grows to two.
+	if len(u.depth) < longestText {
+		u.depth = make([]uint16, longestText+MaxValue)
 	}
-	if run == len(raw) {
-		return run
-	}
-	rest := raw[run:]
-	if rest[0] == '"' {
-		u.quote(run)
-		return run + 1
-	}
-	// Inside a quoted value, the server's own doubling makes a real backslash longer than any escape.
-	literal := u.inUser && run >= 2*(u.quoteDepth+1)
-	r, size := utf8.DecodeRune(rest)
-	if r == utf8.RuneError && size == 1 {
-		r = fromWindows1252(rest[0])
-	}
-	if run > 0 {
-		switch escaped, n := decodeEscape(rest); {
-		case n > 0 && (!literal || escaped == '"'):
-			r, size = escaped, n
-			switch r {
-			case '\n':
-				r, u.sawEscapedBreak = EscapedBreak, true
-			case '\r', '\f':
-				return run + size
-			}
-		case r == '“' || r == '”' || r == '\'' || r == '/' && !literal:
-		default:
-			u.out = append(u.out, '\\')
-			return run
-		}
-	}
-	return run + size + u.character(r, run, rest[size:])
+	u.out = u.out[:0]
+	u.inUser = false
+	u.sawEscapedBreak = false
 }
 
-// character writes r, and returns how many of the bytes after it went with it.
-func (u *Unwrapper) character(r rune, run int, after []byte) int {
+// writeSpecial handles the character or escape that raw starts with, and returns its length.
+func (u *Unwrapper) writeSpecial(raw []byte) int {
+	backslashes := 0
+	for backslashes < len(raw) && raw[backslashes] == '\\' {
+		backslashes++
+	}
+	rest := raw[backslashes:]
+	switch {
+	case len(rest) == 0:
+		return backslashes
+	case rest[0] == '"':
+		u.writeQuote(backslashes)
+		return backslashes + 1
+	case backslashes > 0:
+		return backslashes + u.writeEscaped(backslashes, rest)
+	}
+	r, size := decodeRune(rest)
+	return size + u.writeRune(r, 0, rest[size:])
+}
+
+// writeEscaped handles what follows a run of backslashes, and returns how much of it was read.
+func (u *Unwrapper) writeEscaped(backslashes int, rest []byte) int {
+	// Inside a quoted value, the server's own doubling makes a real backslash longer than any escape.
+	isRealBackslash := u.inUser && backslashes >= 2*(u.userDepth+1)
+	r, size := decodeEscape(rest)
+	isEscape := size > 0 && (!isRealBackslash || r == '"')
+	switch {
+	case !isEscape:
+		r, size = decodeRune(rest)
+		if !escapesItself(r, isRealBackslash) {
+			u.out = append(u.out, '\\')
+			return 0
+		}
+	case r == '\n':
+		r = EscapedBreak
+		u.sawEscapedBreak = true
+	case r == '\r', r == '\f':
+		return size // Dropped, since the text uses both as marks.
+	}
+	return size + u.writeRune(r, backslashes, rest[size:])
+}
+
+// escapesItself reports whether a backslash before r only protects it, as in \' and JSON's \/.
+func escapesItself(r rune, isRealBackslash bool) bool {
+	switch r {
+	case '“', '”', '\'':
+		return true
+	case '/':
+		return !isRealBackslash
+	}
+	return false
+}
+
+// writeRune writes the plain form of r, and returns how many of the bytes after it went with it.
+func (u *Unwrapper) writeRune(r rune, backslashes int, after []byte) int {
 	switch r {
 	case '"', '“', '”':
-		u.quote(run)
+		u.writeQuote(backslashes)
 	case '\'':
-		if len(u.out) == 0 || u.out[len(u.out)-1] != '\'' || bytes.HasSuffix(u.out, []byte("group '")) {
-			u.out = append(u.out, '\'') // YAML doubles apostrophes.
+		if !u.doublesApostrophe() {
+			u.out = append(u.out, '\'')
 		}
 	case '‘', '’':
 		if !u.inUser {
@@ -117,32 +147,50 @@ func (u *Unwrapper) character(r rune, run int, after []byte) int {
 		u.out = utf8.AppendRune(u.out, r)
 	case ascii.Escape:
 		return colourCodeLength(after)
-	case '\t', '\u00a0', '\u202f', '\u2007':
+	case '\t', '\u00a0', '\u202f', '\u2007': // The last three are no-break spaces.
 		u.out = append(u.out, ' ')
-	case '\ufeff', '\u200b':
+	case '\ufeff', '\u200b': // These have no width.
 	case utf8.RuneError:
 		u.out = append(u.out, substitute)
-	case LineBreak, EscapedBreak, RecordEnd:
-		u.out, u.inUser = append(u.out, byte(r)), u.inUser && r != RecordEnd
+	case RecordEnd:
+		u.out = append(u.out, RecordEnd)
+		u.inUser = false
 	default:
 		u.out = utf8.AppendRune(u.out, r)
 	}
 	return 0
 }
 
-func (u *Unwrapper) quote(depth int) {
+// doublesApostrophe reports whether another apostrophe would be YAML's doubling of the last, and not the end of an empty API group.
+func (u *Unwrapper) doublesApostrophe() bool {
+	return ascii.HasSuffix(u.out, "'") && !ascii.HasSuffix(u.out, "group '")
+}
+
+func (u *Unwrapper) writeQuote(depth int) {
 	if depth > MaxDepth {
-		depth, u.TooDeep = MaxDepth, true
+		depth = MaxDepth
+		u.TooDeep = true
 	}
-	n := len(u.out)
-	if !u.inUser || depth <= u.quoteDepth {
-		// A break before a quote stands for a space unless the quote closes a value.
-		before := bytes.TrimRight(u.out, " \n\r")
-		u.inUser = len(before) < n && ascii.HasSuffix(before, "r") && (u.out[n-1] == ' ' || !u.inUser) || ascii.HasSuffix(before, `"username":`)
-		u.quoteDepth = depth
+	isPartOfUser := u.inUser && depth > u.userDepth
+	if !isPartOfUser {
+		u.inUser = u.quoteOpensUser()
+		u.userDepth = depth
 	}
-	u.depth[n] = uint16(depth)
+	u.depth[len(u.out)] = uint16(depth)
 	u.out = append(u.out, '"')
+}
+
+// quoteOpensUser reports whether a user name comes next. Of "User" it asks only for the last letter, which survives any wrapping.
+func (u *Unwrapper) quoteOpensUser() bool {
+	before := bytes.TrimRight(u.out, " \n\r")
+	if ascii.HasSuffix(before, `"username":`) {
+		return true
+	}
+	if len(before) == len(u.out) || !ascii.HasSuffix(before, "r") {
+		return false
+	}
+	// A break before a quote stands for a space unless the quote closes a value.
+	return ascii.HasSuffix(u.out, " ") || !u.inUser
 }
 
 // trimGutters strips the borders around escaped line breaks, which only now are visible.
@@ -150,8 +198,8 @@ func (u *Unwrapper) trimGutters() {
 	kept := 0
 	for start := 0; start < len(u.out); {
 		end := len(u.out)
-		if n := bytes.IndexAny(u.out[start:], "\n\r\f"); n >= 0 {
-			end = start + n
+		if length := bytes.IndexAny(u.out[start:], "\n\r\f"); length >= 0 {
+			end = start + length
 		}
 		from, to := contentBounds(u.out[start:end])
 		copy(u.depth[kept:], u.depth[start+from:start+to])

@@ -1,0 +1,44 @@
+package logtext
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"sync"
+)
+
+var (
+	escapedAmpersand = pattern(`\\+u0026`)
+	splitEntity      = pattern(`(\\*&#?\w*)\n(#?\w*;)`)
+	entityAsQuote    = pattern(`(?:[\s{=:]|^)\\*&(?:amp;)*(?:quot|#34|#x22);`)
+	userInQuotes     = pattern(`[Uu]ser \\*"`)
+)
+
+// pattern compiles on first use, since most inputs hold no entity.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// undoEntities decodes HTML only where it replaced the quotes. The entities
+// that the API server itself puts in values are left for the grammar.
+func undoEntities(raw []byte) []byte {
+	const maxLevels = 8
+	for level := 0; level < maxLevels && mayHoldQuoteEntity(raw); level++ {
+		mended := escapedAmpersand().ReplaceAll(raw, []byte("&"))
+		mended = splitEntity().ReplaceAll(mended, []byte("\n$1$2"))
+		if !entityAsQuote().Match(mended) {
+			break
+		}
+		// Beside a user name in real quotes, an entity is part of some value, and decoding it would forge a quote.
+		if userInQuotes().Match(mended) {
+			break
+		}
+		raw = []byte(html.UnescapeString(string(mended)))
+	}
+	return raw
+}
+
+// mayHoldQuoteEntity looks for the entities' ends, since the ampersand may itself be escaped.
+func mayHoldQuoteEntity(raw []byte) bool {
+	return bytes.Contains(raw, []byte("uot;")) || bytes.Contains(raw, []byte("#34;")) || bytes.Contains(raw, []byte("#x22;"))
+}

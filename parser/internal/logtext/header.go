@@ -1,0 +1,80 @@
+package logtext
+
+import (
+	"bytes"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+)
+
+// recordHeaders are shapes, in which 9 stands for any digit.
+var recordHeaders = []string{
+	"9999-99-99T99:", "9999-99-99 99:", "9999/99/99 99:", "99:99:99", "[9999-99-99", "[pod/",
+	`{"`, "time=", "ts=", "level=", "Error from server",
+}
+
+// StartsRecord recognises the headers of common loggers. Such a line never continues the one before it.
+func StartsRecord(line []byte) bool {
+	if hasKlogOrSyslogHeader(line) {
+		return true
+	}
+	for _, header := range recordHeaders {
+		if hasShape(line, header) {
+			return midRecordTimeLen(line) == 0
+		}
+	}
+	return false
+}
+
+// hasKlogOrSyslogHeader recognises "E0312 10:00:00" and "Mar 12 10:00:00".
+func hasKlogOrSyslogHeader(line []byte) bool {
+	if len(line) <= len("Mar 12 10:00") {
+		return false
+	}
+	isKlog := ascii.OneOf(line[0], "IWEF") && hasShape(line[1:], "9999 99:")
+	return isKlog || hasShape(line[3:], " 99 99:99")
+}
+
+// StartsWithDate reports whether b begins like a time in RFC 3339.
+func StartsWithDate(b []byte) bool { return hasShape(b, "9999-99-99T99:") }
+
+// midRecordTimeLen measures the time that CI systems put before every line,
+// where what follows it reads like the rest of a record. Otherwise it returns 0.
+//
+//	2026-03-12T09:00:00.1234567Z cannot list resource "pods"
+func midRecordTimeLen(line []byte) int {
+	if !StartsWithDate(line) {
+		return 0
+	}
+	time, rest, _ := bytes.Cut(line, []byte{' '})
+	if len(rest) == 0 || !ascii.HasSuffix(time, "Z") {
+		return 0
+	}
+	length := len(time) + 1
+	if ascii.HasPrefix(rest, "│") {
+		return length
+	}
+	isMidSentence := ascii.IsLower(rest[0]) || rest[0] == '"'
+	if !isMidSentence || StartsRecord(rest) {
+		return 0
+	}
+	if bytes.IndexByte(time, '\t') >= 0 {
+		return 0 // The time is the first of a logger's own tab-separated fields.
+	}
+	return length
+}
+
+// hasShape compares the start of b with a shape in which 9 stands for any digit.
+func hasShape(b []byte, shape string) bool {
+	if len(b) < len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		if b[i] == shape[i] {
+			continue
+		}
+		if shape[i] != '9' || !ascii.IsDigit(b[i]) {
+			return false
+		}
+	}
+	return true
+}
