@@ -25,7 +25,7 @@ golden:
 
 race:
 	go test -race ./internal/source/... ./internal/cli ./tui
-	go test -race ./parser -run 'Dense|Repeated'
+	go test -race ./parser/... -run 'Dense|Repeated|Prefetcher'
 
 e2e: $(CONTROLLER_GEN)
 	$(WITH_CLUSTER) CONTROLLER_GEN=$(CONTROLLER_GEN) go test -tags e2e -count=1 -timeout 30m -v ./e2e $(E2E_FLAGS)

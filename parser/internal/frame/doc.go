@@ -13,5 +13,6 @@
 //	window.go    a record that is a line and its neighbours
 //	record.go    a record's lines -> one text, and the way back
 //
-// Memory is bounded, and the records do not depend on how the stream is divided between writes.
+// Memory is bounded. A record is held until more input could not change its
+// messages, so these do not depend on how the stream is divided between writes.
 package frame
