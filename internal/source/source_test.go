@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"go.uber.org/goleak"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rbactriage/rbactriage/internal/source/sourcetest"
 )
@@ -19,19 +18,15 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestSavedFormsGiveTheSameResult(t *testing.T) {
-	clean := sourcetest.Denial("a") + "fine\n" + sourcetest.Denial("b")
-	wide := func(order unicode.Endianness, bom unicode.BOMPolicy) string {
-		text, err := unicode.UTF16(order, bom).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
-		sourcetest.Must(t, err)
-		return text
-	}
-	for name, content := range map[string]string{
-		"BOM": "\ufeff" + clean, "CR": strings.ReplaceAll(clean, "\n", "\r"), "Windows-1252": strings.ReplaceAll(clean, "é", "\xe9"),
-		"UTF-16": wide(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE without BOM": wide(unicode.BigEndian, unicode.IgnoreBOM),
-		"gzip": sourcetest.Zipped(t, clean), "gzip in two members": sourcetest.Zipped(t, clean[:50]) + sourcetest.Zipped(t, clean[50:]), "gzip of UTF-16": sourcetest.Zipped(t, wide(unicode.LittleEndian, unicode.UseBOM)),
-	} {
+	text := sourcetest.Denial("a") + "fine\n" + sourcetest.Denial("b")
+	forms := sourcetest.SavedForms(t, text)
+	forms["gzip"] = sourcetest.Zipped(t, text)
+	forms["gzip in two members"] = sourcetest.Zipped(t, text[:50]) + sourcetest.Zipped(t, text[50:])
+	forms["gzip of UTF-16"] = sourcetest.Zipped(t, forms["UTF-16LE"])
+	for name, content := range forms {
 		var r sourcetest.Recorder
-		if Stream(t.Context(), &r, name, strings.NewReader(content)); fmt.Sprint(r.Denials) != "[José/a@1 José/b@3]" || r.Failures != nil {
+		Stream(t.Context(), &r, name, strings.NewReader(content))
+		if fmt.Sprint(r.Denials) != "[José/a@1 José/b@3]" || r.Failures != nil {
 			t.Errorf("%s: got %v, %v", name, r.Denials, r.Failures)
 		}
 	}
@@ -41,17 +36,20 @@ func TestUnreadableFormsNameTheirCause(t *testing.T) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	sourcetest.Must(t, w.WriteHeader(&tar.Header{Name: "a.log"}), w.Close())
-	whole := sourcetest.Zipped(t, sourcetest.Denial("a")+strings.Repeat("fine\n", 50_000))
-	for content, want := range map[string]struct {
-		message string
-		denials int
+	long := sourcetest.Zipped(t, sourcetest.Denial("a")+strings.Repeat("fine\n", 50_000))
+	for _, test := range []struct {
+		name, content, message string
+		minDenials             int
 	}{
-		whole[:len(whole)-40]: {"damaged gzip", 1}, sourcetest.Zipped(t, sourcetest.Denial("a"))[:100] + "x": {"damaged gzip", 0},
-		"PK\x03\x04rest": {"unzip -p", 0}, sourcetest.Zipped(t, archive.String()): {"tar -xOf", 0},
+		{name: "cut gzip", content: long[:len(long)-40], message: "damaged gzip", minDenials: 1},
+		{name: "garbled gzip", content: sourcetest.Zipped(t, sourcetest.Denial("a"))[:100] + "x", message: "damaged gzip"},
+		{name: "zip", content: "PK\x03\x04rest", message: "unzip -p"},
+		{name: "tar in gzip", content: sourcetest.Zipped(t, archive.String()), message: "tar -xOf"},
 	} {
 		var r sourcetest.Recorder
-		if Stream(t.Context(), &r, "f", strings.NewReader(content)); !strings.Contains(fmt.Sprint(r.Failures), want.message) || r.Count("a") < want.denials {
-			t.Errorf("got %v and %v, want %+v", r.Denials, r.Failures, want)
+		Stream(t.Context(), &r, "f", strings.NewReader(test.content))
+		if !strings.Contains(fmt.Sprint(r.Failures), test.message) || r.Count("a") < test.minDenials {
+			t.Errorf("%s: got %v and %v, want %q", test.name, r.Denials, r.Failures, test.message)
 		}
 	}
 }

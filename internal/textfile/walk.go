@@ -9,20 +9,21 @@ import (
 	"strings"
 )
 
-// Walk visits path and, if it is a folder, the folders and regular files under it. It
-// passes over hidden folders such as .git, and follows links to files but not to folders.
+// Walk visits path and, if it is a folder, the folders and regular files under it, in order of name.
+// It passes over hidden folders such as .git, and follows links to files but not to folders.
 func Walk(path string, fail func(error), visit func(name string, isDir bool)) {
 	info, err := os.Stat(path)
 	if err != nil {
 		fail(WithoutOperation(err))
 		return
 	}
-	if visit(path, info.IsDir()); !info.IsDir() {
+	visit(path, info.IsDir())
+	if !info.IsDir() {
 		return
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		fail(WithoutOperation(err))
+		fail(WithoutOperation(err)) // The entries before the error are still visited.
 	}
 	for _, entry := range entries {
 		name := filepath.Join(path, entry.Name())
@@ -32,7 +33,8 @@ func Walk(path string, fail func(error), visit func(name string, isDir bool)) {
 		case entry.Type().IsRegular():
 			visit(name, false)
 		case entry.Type()&fs.ModeSymlink != 0:
-			if target, err := os.Stat(name); err != nil {
+			target, err := os.Stat(name)
+			if err != nil {
 				fail(WithoutOperation(err))
 			} else if target.Mode().IsRegular() {
 				visit(name, false)

@@ -1,196 +1,172 @@
-// Package follow reads files as they grow and rotate.
+// Package follow reads files as they grow and rotate. It follows them by name, as tail -F does.
+//
+// The work is done in rounds. A round lists the names under the paths, opens
+// each file that is not yet known under any name, and reads what every open
+// file has gained. A file that has lost its name is read until it falls idle.
+//
+// A notification only starts a round, and so does a timer. No round depends on
+// what a notification said, so an overflow or a lost one can delay a line but
+// never lose it.
 package follow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
-const (
-	// rotatedIdle is how long a file that lost its name is still read, since its writer may not have reopened yet.
-	rotatedIdle = 5 * time.Second
-	// Files are polled quickly where there are no notifications, and slowly beside them, since network file systems send none and say nothing.
-	fastPoll = 100 * time.Millisecond
-	slowPoll = time.Second
-	// settleTime spaces out rounds, so that a busy writer does not cause one for each line.
-	settleTime = 10 * time.Millisecond
-)
+// rotatedIdle is how long a file that lost its name is still read, since its writer may not have reopened yet.
+const rotatedIdle = 5 * time.Second
 
-// follower follows files by name, as tail -F does. A notification only starts
-// a round: each round compares the names with the open files, so an overflow or
-// a lost notification can delay a line but never lose one.
+// follower holds what one round leaves to the next.
 type follower struct {
 	sink    source.Sink
 	paths   []string
-	watcher *fsnotify.Watcher
-	polling bool
+	changes *notifier
 	open    []*followedFile
 	// done are files that were read to their end, or are not to be read, as they were then.
-	done    map[string]os.FileInfo
+	done map[string]os.FileInfo
+	// started says that the first round is over.
 	started bool
 }
 
 // Files reads files and folders, then keeps reading them until ctx ends.
 func Files(ctx context.Context, sink source.Sink, paths []string) {
-	watcher, err := fsnotify.NewWatcher()
-	follow(ctx, sink, paths, watcher, err)
+	changes := newNotifier(sink.Warn)
+	defer changes.close()
+	follow(ctx, sink, paths, changes)
 }
 
-func follow(ctx context.Context, sink source.Sink, paths []string, watcher *fsnotify.Watcher, watchErr error) {
-	f := &follower{sink: sink, paths: paths, watcher: watcher, done: map[string]os.FileInfo{}}
-	var events <-chan fsnotify.Event
-	var overflows <-chan error
-	if watchErr != nil {
-		f.fallBackToPolling(watchErr)
-	} else {
-		defer watcher.Close()
-		events, overflows = watcher.Events, watcher.Errors
-	}
+func follow(ctx context.Context, sink source.Sink, paths []string, changes *notifier) {
+	f := &follower{sink: sink, paths: paths, changes: changes}
 	for {
-		wait := slowPoll
-		if missing := f.round(ctx); missing || f.polling {
-			wait = fastPoll
-		}
-		select {
-		case <-ctx.Done():
-			for _, file := range f.open {
-				file.abandon()
-			}
-			return
-		case <-events:
-		case err := <-overflows:
-			if !errors.Is(err, fsnotify.ErrEventOverflow) {
-				f.fallBackToPolling(err)
-			}
-		case <-time.After(wait):
-		}
-		for settled := time.After(settleTime); settled != nil; {
-			select {
-			case <-events:
-			case <-settled:
-				settled = nil
-			}
+		missing := f.round(ctx)
+		if err := changes.wait(ctx, missing); err != nil {
+			break
 		}
 	}
-}
-
-func (f *follower) fallBackToPolling(cause error) {
-	if !f.polling {
-		f.polling = true
-		f.sink.Warn(fmt.Errorf("polling for changes, because file notifications are not available: %w", cause))
-	}
-}
-
-func (f *follower) watch(dir string) {
-	if f.polling {
-		return
-	}
-	if err := f.watcher.Add(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		f.fallBackToPolling(err)
+	for _, file := range f.open {
+		file.abandon()
 	}
 }
 
 // round opens what is new and reads what has grown. It reports whether a path is missing.
 func (f *follower) round(ctx context.Context) (missing bool) {
-	names, missing := f.list()
+	candidates, missing := f.list()
 	for _, file := range f.open {
-		info, err := os.Stat(file.name)
-		if file.named && (err != nil || !os.SameFile(info, file.info)) {
-			file.named, file.lastRead = false, time.Now()
-		}
+		file.checkName()
 	}
-	present := map[string]os.FileInfo{}
-	for _, name := range names {
-		f.consider(ctx, name, present)
+	done := map[string]os.FileInfo{}
+	for _, c := range candidates {
+		f.consider(ctx, c, done)
 	}
-	f.done, f.started = present, true
-	f.open = slices.DeleteFunc(f.open, func(file *followedFile) bool {
-		if file.read(ctx); file.named || time.Since(file.lastRead) < rotatedIdle {
-			return false
-		}
-		if info, err := file.handle.Stat(); err == nil {
-			f.done["\x00"+file.name+info.ModTime().String()] = info
-		}
-		file.close()
-		return true
-	})
+	f.done = done
+	f.started = true
+	f.readOpenFiles(ctx)
 	return missing
 }
 
-// consider opens a file unless it is known under any name.
-func (f *follower) consider(ctx context.Context, c candidate, present map[string]os.FileInfo) {
+// consider opens a file unless it is known under any name. One that is not to be followed goes into done.
+func (f *follower) consider(ctx context.Context, c candidate, done map[string]os.FileInfo) {
 	info, err := os.Stat(c.name)
-	if err != nil || !info.Mode().IsRegular() || f.isOpen(c, info) {
+	if err != nil || !info.Mode().IsRegular() {
 		return
 	}
-	if f.isDone(c, info) || !f.started && !c.wanted || f.started && f.isCopy(c) {
-		present[c.name] = info
+	if known := f.findOpen(info); known != nil {
+		known.foundAs(c)
+		return
+	}
+	if f.isDone(c, info) || f.holdsNothingNew(c) {
+		done[c.name] = info
 		return
 	}
 	file, err := openFollowed(f.sink, c.name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if err != nil {
 		f.sink.Fail(textfile.WithoutOperation(err))
-	case f.isOpen(c, file.info): // Another file took the name since the stat.
-		file.handle.Close()
-	case file.isCompressed() || f.started && strings.HasSuffix(c.name, ".gz"):
-		if !f.started { // One that appears later was made from a file that has been read.
-			source.Stream(ctx, f.sink, c.name, file.handle)
-		}
-		file.handle.Close()
-		present[c.name] = info
-	default:
-		file.name, file.named = cmp.Or(c.rotationOf, c.name), c.rotationOf == ""
-		if target, err := filepath.EvalSymlinks(c.name); err == nil {
-			f.watch(filepath.Dir(target))
-		}
-		f.sink.Opened(c.name, 0)
-		f.open = append(f.open, file)
+		return
+	}
+	if known := f.findOpen(file.info); known != nil { // Another file took the name since the stat.
+		known.foundAs(c)
+		file.close()
+		return
+	}
+	// A new .gz may still be too short to show that it is compressed.
+	isNewGzip := f.started && strings.HasSuffix(c.name, ".gz")
+	if isNewGzip || textfile.IsPacked(file.handle) {
+		f.readPacked(ctx, file)
+		done[c.name] = info
+		return
+	}
+	f.add(c, file)
+}
+
+// readPacked reads a compressed file once, if it was there at the start. One that appears later was made from a file that has been read.
+func (f *follower) readPacked(ctx context.Context, file *followedFile) {
+	defer file.close()
+	if !f.started {
+		source.Stream(ctx, f.sink, file.name, file.handle)
 	}
 }
 
-// isCopy recognises a new generation of a file that was never renamed: a copy of what was read before a truncation.
-func (f *follower) isCopy(c candidate) bool {
-	kept := false
+func (f *follower) add(c candidate, file *followedFile) {
+	if c.isRotation() {
+		file.name = c.rotationOf
+		file.named = false
+	}
+	if target, err := filepath.EvalSymlinks(c.name); err == nil {
+		f.changes.watch(filepath.Dir(target))
+	}
+	f.sink.Opened(c.name, 0)
+	f.open = append(f.open, file)
+}
+
+func (f *follower) readOpenFiles(ctx context.Context) {
+	var stillOpen []*followedFile
 	for _, file := range f.open {
-		if file.name == c.rotationOf {
-			if kept = true; !file.named {
-				return false
-			}
+		file.read(ctx)
+		if file.named || time.Since(file.lastRead) < rotatedIdle {
+			stillOpen = append(stillOpen, file)
+		} else {
+			f.retire(file)
 		}
 	}
-	return kept
+	f.open = stillOpen
 }
 
-func (f *follower) isOpen(c candidate, info os.FileInfo) bool {
+// retire closes a file that lost its name, and remembers it so that the next round does not open it under its new one.
+func (f *follower) retire(file *followedFile) {
+	if info, err := file.handle.Stat(); err == nil {
+		// The new name is not known, and no path holds a zero byte.
+		key := fmt.Sprintf("\x00%s%s", file.name, info.ModTime())
+		f.done[key] = info
+	}
+	file.close()
+}
+
+func (f *follower) findOpen(info os.FileInfo) *followedFile {
 	for _, file := range f.open {
 		if os.SameFile(info, file.info) {
-			if !file.named && c.rotationOf == "" {
-				file.name, file.named = c.name, true
-			}
-			return true
+			return file
 		}
 	}
-	return false
+	return nil
 }
 
 // isDone compares times too, since a deleted file's inode may be given to a new one.
 func (f *follower) isDone(c candidate, info os.FileInfo) bool {
-	if known, ok := f.done[c.name]; ok && os.SameFile(known, info) && (c.rotationOf != "" || known.ModTime().Equal(info.ModTime())) {
+	// An old generation stays done under its name, even if it is still being written.
+	if c.isRotation() && os.SameFile(f.done[c.name], info) {
 		return true
 	}
 	for _, known := range f.done {
@@ -199,4 +175,27 @@ func (f *follower) isDone(c candidate, info os.FileInfo) bool {
 		}
 	}
 	return false
+}
+
+// holdsNothingNew recognises an old generation that nobody asked for, and a later copy of what has been read.
+func (f *follower) holdsNothingNew(c candidate) bool {
+	if !f.started {
+		return !c.wanted
+	}
+	return f.isCopy(c)
+}
+
+// isCopy recognises a new generation of a file that was never renamed: a copy of what was read before a truncation.
+func (f *follower) isCopy(c candidate) bool {
+	isFollowed := false
+	for _, file := range f.open {
+		if file.name != c.rotationOf {
+			continue
+		}
+		if !file.named {
+			return false
+		}
+		isFollowed = true
+	}
+	return isFollowed
 }

@@ -2,19 +2,19 @@ package follow
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
 	"go.uber.org/goleak"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/source/sourcetest"
 )
 
@@ -32,17 +32,14 @@ func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r 
 			if mode == "folder" {
 				path = filepath.Dir(file)
 			}
-			var watcher *fsnotify.Watcher
-			err := errors.New("no notifications")
-			if mode != "polled file" {
-				watcher, err = fsnotify.NewWatcher()
-			}
 			var r sourcetest.Recorder
-			var running sync.WaitGroup
-			ctx, cancel := context.WithCancel(t.Context())
-			defer running.Wait()
-			defer cancel()
-			running.Go(func() { follow(ctx, &r, []string{path}, watcher, err) })
+			changes := newNotifier(r.Warn)
+			defer changes.close()
+			if mode == "polled file" {
+				changes = &notifier{polling: true}
+			}
+			stop := start(t, &r, path, changes)
+			defer stop()
 			r.Await(t, "first", 1)
 			scenario(t, &r, file)
 			appendTo(t, file, sourcetest.Denial("last"))
@@ -50,8 +47,7 @@ func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r 
 			for name, count := range want {
 				r.Await(t, name, count)
 			}
-			cancel()
-			running.Wait()
+			stop()
 			for name, count := range r.Counts {
 				if count != max(1, want[name]) {
 					t.Errorf("%q was counted %d times, want %d", name, count, max(1, want[name]))
@@ -59,6 +55,17 @@ func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r 
 			}
 			sourcetest.Must(t, r.Failures)
 		})
+	}
+}
+
+// start follows a path until stop is called.
+func start(t *testing.T, r *sourcetest.Recorder, path string, changes *notifier) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { follow(ctx, r, []string{path}, changes) })
+	return func() {
+		cancel()
+		running.Wait()
 	}
 }
 
@@ -120,4 +127,54 @@ func TestFileComesBackAsALink(t *testing.T) {
 		sourcetest.Must(t, os.Rename(target, target+".20260312"))
 		appendTo(t, target, sourcetest.Denial("rotated"))
 	})
+}
+
+func TestSavedFormsGiveTheSameFollowedAsReadOnce(t *testing.T) {
+	text := sourcetest.Denial("a") + "fine\n" + sourcetest.Denial("b") + sourcetest.Denial("c")
+	for name, content := range sourcetest.SavedForms(t, text) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			file := filepath.Join(t.TempDir(), "app.log")
+			// The cut falls inside a line, and inside a character of UTF-16.
+			cut := len(content)/2 | 1
+			appendTo(t, file, content[:cut])
+			var followed, once sourcetest.Recorder
+			stop := start(t, &followed, file, &notifier{polling: true})
+			defer stop()
+			followed.Await(t, "a", 1)
+			appendTo(t, file, content[cut:])
+			followed.Await(t, "c", 1)
+			stop()
+			source.Files(t.Context(), &once, file)
+			if !slices.Equal(followed.Denials, once.Denials) {
+				t.Errorf("followed, it gives %v, and read once %v", followed.Denials, once.Denials)
+			}
+			sourcetest.Must(t, followed.Failures, once.Failures)
+		})
+	}
+}
+
+func TestTruncatedFileMayChangeItsEncoding(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "app.log")
+	appendTo(t, file, sourcetest.SavedForms(t, sourcetest.Denial("wide"))["UTF-16LE"])
+	var r sourcetest.Recorder
+	defer start(t, &r, file, &notifier{polling: true})()
+	r.Await(t, "wide", 1)
+	sourcetest.Must(t, os.WriteFile(file, []byte(sourcetest.Denial("plain")), 0o600))
+	r.Await(t, "plain", 1)
+}
+
+func TestCompressedFileIsReadOnce(t *testing.T) {
+	dir := t.TempDir()
+	appendTo(t, filepath.Join(dir, "old.log.gz"), sourcetest.Zipped(t, sourcetest.Denial("old")))
+	var r sourcetest.Recorder
+	stop := start(t, &r, dir, &notifier{polling: true})
+	defer stop()
+	r.Await(t, "old", 1)
+	appendTo(t, filepath.Join(dir, "recent.log"), sourcetest.Denial("recent"))
+	r.Await(t, "recent", 1)
+	stop()
+	if got := r.Count("old"); got != 1 {
+		t.Errorf("the compressed file was read %d times", got)
+	}
 }

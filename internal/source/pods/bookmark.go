@@ -14,9 +14,9 @@ type bookmark struct {
 	// since is where a reconnect starts: a second before the newest line's, because stdout and stderr are stamped apart.
 	since time.Time
 	// floor hides the lines that --tail left out.
-	floor  time.Time
-	recent map[lineKey]int
-	replay map[lineKey]int
+	floor time.Time
+	// recent counts the lines from since on, and replay those of them that the current stream has yet to repeat.
+	recent, replay map[lineKey]int
 	// resumedAt is since, as it was when the current stream began.
 	resumedAt time.Time
 }
@@ -29,14 +29,17 @@ type lineKey struct {
 var lineSeed = maphash.MakeSeed()
 
 // resume starts a stream that may repeat lines.
-func (b *bookmark) resume() { b.replay, b.resumedAt = maps.Clone(b.recent), b.since }
+func (b *bookmark) resume() {
+	b.replay = maps.Clone(b.recent)
+	b.resumedAt = b.since
+}
 
-// isNew records a line, unless it was read before.
-func (b *bookmark) isNew(at time.Time, line []byte) bool {
-	key := lineKey{at.UnixNano(), maphash.Bytes(lineSeed, line)}
+// record notes a line, unless it was read before.
+func (b *bookmark) record(at time.Time, line []byte) (isNew bool) {
 	if at.Before(b.resumedAt) || at.Before(b.floor) {
 		return false
 	}
+	key := lineKey{at.UnixNano(), maphash.Bytes(lineSeed, line)}
 	if b.replay[key] > 0 {
 		b.replay[key]--
 		return false

@@ -11,7 +11,7 @@ func TestBookmarkSkipsExactlyWhatWasRead(t *testing.T) {
 	read := func(millis ...int64) (fresh []int64) {
 		b.resume()
 		for _, ms := range millis {
-			if b.isNew(time.UnixMilli(ms), []byte("same line")) {
+			if b.record(time.UnixMilli(ms), []byte("same line")) {
 				fresh = append(fresh, ms)
 			}
 		}

@@ -32,3 +32,5 @@ func (s *slots) acquire(ctx context.Context, queued func()) bool {
 }
 
 func (s *slots) release() { <-s.taken }
+
+func (s *slots) hasQueue() bool { return s.waiting.Load() > 0 }

@@ -1,8 +1,18 @@
 package pods
 
+// A tail reads one container's log as one text, across cut streams and restarts.
+//
+// It makes attempt after attempt. Each takes a slot, asks for the log from the
+// bookmark on, and reads the previous container's log too in case there was a
+// restart. The server repeats some lines on every attempt, and the bookmark
+// drops exactly those.
+//
+// Without Follow, the first attempt that succeeds is the last. With it, an
+// attempt ends when its stream does, or when it has had its turn while other
+// tails wait for a slot. The next starts after a growing delay, or as soon as
+// the pod changes, until the pod is deleted.
+
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,86 +26,121 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rbactriage/rbactriage/internal/source"
-	"github.com/rbactriage/rbactriage/parser"
 )
 
 const (
-	firstRetry = 100 * time.Millisecond
-	lastRetry  = 3 * time.Second
+	minRetryDelay = 100 * time.Millisecond
+	maxRetryDelay = 3 * time.Second
+	// failuresToReport is how many attempts in a row may fail before the user is told.
+	failuresToReport = 3
 	// turnLength is how long a stream keeps its slot while others queue.
 	turnLength = 2 * time.Second
-	// maxLogLine matches the parser's limit on a record.
-	maxLogLine = 4 << 20
 )
 
-// tail reads one container's log as one stream, across cuts and restarts.
+// instance says which run of a container a log belongs to.
+type instance int
+
+const (
+	currentInstance instance = iota
+	previousInstance
+)
+
 type tail struct {
-	*podReader
+	*reader
 	namespace, pod, container string
 	feed                      *source.Feed
 	status                    atomic.Pointer[corev1.ContainerStatus]
 	changed, deleted          chan struct{}
-
-	awaitTurn func()
+	// predecessorDone, if set, is closed when this tail may start to parse.
+	predecessorDone <-chan struct{}
 
 	bookmark bookmark
-	// start is where the first read began, and connected says that it did.
-	start     *metav1.Time
+	// start is where --since begins the log.
+	start *metav1.Time
+	// connected says that the current log has been opened before.
 	connected bool
 	// unfinished is a last line that came without its newline.
 	unfinished []byte
 }
 
-func newTail(r *podReader, pod *corev1.Pod, container string) *tail {
-	t := &tail{podReader: r, namespace: pod.Namespace, pod: pod.Name, container: container, changed: make(chan struct{}, 1), deleted: make(chan struct{}), awaitTurn: func() {}}
-	name, account := pod.Namespace+"/"+pod.Name+"/"+container, accountOf(pod.Namespace, &pod.Spec)
+func newTail(r *reader, pod *corev1.Pod, container string) *tail {
+	name := pod.Namespace + "/" + pod.Name + "/" + container
 	r.sink.Opened(name, 0)
-	t.feed = source.NewFeed(r.sink, name, source.FeedOptions{Live: r.Follow, Stamp: func(d *parser.Denial) { d.Reporter = account }})
+	t := &tail{
+		reader: r, namespace: pod.Namespace, pod: pod.Name, container: container,
+		feed:    source.NewFeed(r.sink, name, source.FeedOptions{Live: r.Follow, Reporter: accountOf(pod.Namespace, &pod.Spec)}),
+		changed: make(chan struct{}, 1),
+		deleted: make(chan struct{}),
+	}
 	if r.Since > 0 {
 		t.start = &metav1.Time{Time: time.Now().Add(-r.Since)}
 	}
 	t.status.Store(&corev1.ContainerStatus{})
-	t.update(pod)
-	<-t.changed
+	t.takeStatus(pod)
 	return t
 }
 
+// update takes the pod's new state, and cuts short any wait for the next attempt.
 func (t *tail) update(pod *corev1.Pod) {
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
-		if status.Name == t.container {
-			t.status.Store(&status)
-		}
-	}
+	t.takeStatus(pod)
 	select {
 	case t.changed <- struct{}{}:
 	default:
 	}
 }
 
+func (t *tail) takeStatus(pod *corev1.Pod) {
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
+		if status.Name == t.container {
+			t.status.Store(&status)
+		}
+	}
+}
+
+func (t *tail) isTerminated() bool { return t.status.Load().State.Terminated != nil }
+
+func (t *tail) hasRestarted() bool {
+	status := t.status.Load()
+	return status.RestartCount > 0 || status.LastTerminationState.Terminated != nil
+}
+
+func (t *tail) awaitPredecessor() {
+	if t.predecessorDone != nil {
+		<-t.predecessorDone
+	}
+}
+
 func (t *tail) run(ctx context.Context) {
-	const attemptsWithoutFollow = 3
 	defer t.feed.Close()
-	for delay, failures := firstRetry, 0; ; delay = min(2*delay, lastRetry) {
-		before, stopped := t.bookmark.since, t.status.Load().State.Terminated != nil
-		err := t.readOnce(ctx)
-		if apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) {
-			err = nil // The container has not started, or its pod has just gone.
+	failures := 0
+	for delay := minRetryDelay; ; delay = min(2*delay, maxRetryDelay) {
+		readUpTo := t.bookmark.since
+		wasTerminated := t.isTerminated()
+		err := t.attempt(ctx)
+		if isNoLog(err) {
+			err = nil
 		}
-		if failures++; err == nil || t.bookmark.since != before {
+		advanced := !t.bookmark.since.Equal(readUpTo)
+		if err == nil || advanced {
 			failures = 0
+		} else {
+			failures++
 		}
-		if err != nil && (apierrors.IsForbidden(err) || failures == attemptsWithoutFollow) {
-			t.report(ctx, fmt.Errorf("reading the log of %s: %w", t.feed.Name(), err))
+		isLasting := apierrors.IsForbidden(err) || failures == failuresToReport
+		if isLasting {
+			t.report(ctx, err)
 		}
-		if !t.Follow && (err == nil || failures == attemptsWithoutFollow || apierrors.IsForbidden(err)) {
+		if !t.Follow && (err == nil || isLasting) {
 			return
 		}
-		if t.bookmark.since != before {
-			delay = firstRetry
+
+		if advanced {
+			delay = minRetryDelay
 		}
-		// A cut stream ends as cleanly as a container does, so only the pod's status says that nothing more will come.
 		retry := time.After(delay)
-		if stopped && err == nil && t.unfinished == nil && t.status.Load().State.Terminated != nil {
+		// A cut stream ends as cleanly as a container does, so only the pod's status says that nothing more will come.
+		readToEnd := err == nil && t.unfinished == nil
+		if readToEnd && wasTerminated && t.isTerminated() {
 			retry = nil
 		}
 		select {
@@ -109,24 +154,29 @@ func (t *tail) run(ctx context.Context) {
 	}
 }
 
-func (t *tail) report(ctx context.Context, err error) {
-	if t.Follow && !apierrors.IsForbidden(err) && ctx.Err() == nil {
+// isNoLog recognises the answers for a container that has not started, and for a pod that has just gone.
+func isNoLog(err error) bool { return apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) }
+
+func (t *tail) report(ctx context.Context, cause error) {
+	if ctx.Err() != nil {
+		return
+	}
+	err := fmt.Errorf("reading the log of %s: %w", t.feed.Name(), cause)
+	if t.Follow && !apierrors.IsForbidden(err) {
 		t.sink.Warn(fmt.Errorf("%w; still trying", err))
 	} else {
 		t.fail(ctx, err)
 	}
 }
 
-func (t *tail) readOnce(ctx context.Context) error {
-	if !t.slots.acquire(ctx, func() {
-		if t.Follow {
-			t.sink.Warn(fmt.Errorf("more than %d logs to follow: the rest queue and take turns, so findings may come late; --max-streams raises the cap", t.MaxStreams))
-		}
-	}) {
+// attempt reads what is new, for as long as it has a slot.
+func (t *tail) attempt(ctx context.Context) error {
+	acquired := t.slots.acquire(ctx, t.warnOfQueue)
+	if !acquired {
 		return nil
 	}
 	defer t.slots.release()
-	if status := t.status.Load(); !t.connected && (status.RestartCount > 0 || status.LastTerminationState.Terminated != nil) {
+	if !t.connected && t.hasRestarted() {
 		if err := t.readPrevious(ctx); err != nil {
 			return err
 		}
@@ -136,22 +186,17 @@ func (t *tail) readOnce(ctx context.Context) error {
 	if t.Follow {
 		t.running.Go(func() { t.yieldToQueue(turn, endTurn) })
 	}
-	current, err := t.open(turn, false)
-	if err == nil {
-		defer current.Close()
-		// The container may have restarted since the last stream, before its status says so. The previous
-		// log is asked for after the current one is open, so that no restart can fall between the two.
-		if t.connected {
-			err = t.readPrevious(ctx)
-		}
+	err := t.readCurrent(ctx, turn)
+	if turn.Err() == nil {
+		return err
 	}
-	if err == nil {
-		err = t.copy(current, !t.Follow, !t.connected && t.Tail >= 0)
+	return nil // The stream was cut on purpose.
+}
+
+func (t *tail) warnOfQueue() {
+	if t.Follow {
+		t.sink.Warn(fmt.Errorf("more than %d logs to follow: the rest queue and take turns, so findings may come late; --max-streams raises the cap", t.MaxStreams))
 	}
-	if turn.Err() != nil {
-		return nil
-	}
-	return err
 }
 
 func (t *tail) yieldToQueue(turn context.Context, endTurn func()) {
@@ -160,99 +205,78 @@ func (t *tail) yieldToQueue(turn context.Context, endTurn func()) {
 		case <-turn.Done():
 			return
 		case <-time.After(turnLength):
-			if t.slots.waiting.Load() > 0 {
+			if t.slots.hasQueue() {
 				endTurn()
 			}
 		}
 	}
 }
 
-// readPrevious reads what the container logged before its last restart. A crash-looping operator leaves its error there.
-func (t *tail) readPrevious(ctx context.Context) error {
-	previous, err := t.open(ctx, true)
-	if _, answered := errors.AsType[*apierrors.StatusError](err); answered && (apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) || t.status.Load().RestartCount == 0) {
-		return nil // There is none.
-	} else if err != nil {
+// readCurrent reads the running container's log until it ends or the turn does.
+func (t *tail) readCurrent(ctx, turn context.Context) error {
+	stream, err := t.open(turn, currentInstance)
+	if err != nil {
 		return err
 	}
-	defer previous.Close()
-	wasConnected := t.connected
-	err = t.copy(previous, true, false)
-	t.connected = wasConnected
-	return err
+	defer stream.Close()
+	// The container may have restarted since the last stream, before its status says so. The previous
+	// log is asked for after the current one is open, so that no restart can fall between the two.
+	if t.connected {
+		if err := t.readPrevious(ctx); err != nil {
+			return err
+		}
+	}
+	part := logPart{skipsStart: t.limitsLines(), reachesEnd: !t.Follow}
+	t.connected = true
+	return t.copyLines(stream, part)
 }
 
-func (t *tail) open(ctx context.Context, previous bool) (io.ReadCloser, error) {
-	options := &corev1.PodLogOptions{Container: t.container, Timestamps: true, Previous: previous, Follow: t.Follow && !previous, SinceTime: t.start}
-	if since := t.bookmark.since; !since.IsZero() && (t.start == nil || since.After(t.start.Time)) {
-		options.SinceTime = &metav1.Time{Time: since}
+// readPrevious reads what the container logged before its last restart. A crash-looping operator leaves its error there.
+func (t *tail) readPrevious(ctx context.Context) error {
+	stream, err := t.open(ctx, previousInstance)
+	if t.isNoPreviousLog(err) {
+		return nil
 	}
-	if !t.connected && t.Tail >= 0 {
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return t.copyLines(stream, logPart{reachesEnd: true})
+}
+
+// isNoPreviousLog takes any error from the server to mean that there is none, unless the container is known to have restarted.
+func (t *tail) isNoPreviousLog(err error) bool {
+	if _, answered := errors.AsType[*apierrors.StatusError](err); !answered {
+		return false
+	}
+	return isNoLog(err) || t.status.Load().RestartCount == 0
+}
+
+// limitsLines reports whether --tail applies. After the first stream, the bookmark says where to start.
+func (t *tail) limitsLines() bool { return t.Tail >= 0 && !t.connected }
+
+func (t *tail) open(ctx context.Context, which instance) (io.ReadCloser, error) {
+	options := &corev1.PodLogOptions{
+		Container:  t.container,
+		Timestamps: true,
+		Previous:   which == previousInstance,
+		Follow:     t.Follow && which == currentInstance,
+		SinceTime:  t.sinceTime(),
+	}
+	if t.limitsLines() {
 		options.TailLines = &t.Tail
 	}
 	return t.streams.CoreV1().Pods(t.namespace).GetLogs(t.pod, options).Stream(ctx)
 }
 
-// copy feeds a stream's new lines to the parser. whole says that its end is the log's end, and tailed that its start is not the log's.
-func (t *tail) copy(stream io.Reader, whole, tailed bool) error {
-	t.awaitTurn()
-	t.connected = true
-	t.bookmark.resume()
-	if opened := time.Now(); tailed {
-		defer func() {
-			if tailed { // No line came, so only the clock can mark the start.
-				t.bookmark.floor = opened
-			}
-		}()
+// sinceTime is the later of the start and the bookmark, or nil if there is neither.
+func (t *tail) sinceTime() *metav1.Time {
+	since := t.bookmark.since
+	if since.IsZero() {
+		return t.start
 	}
-	reader := bufio.NewReaderSize(stream, 16<<10)
-	var at time.Time
-	for {
-		line, err := readLine(reader)
-		if errors.Is(err, io.EOF) && len(line) > 0 && (whole || bytes.Equal(line, t.unfinished)) {
-			line, t.unfinished = append(line, '\n'), nil // It came twice alike, so it is all there is.
-		} else if err != nil {
-			if !whole {
-				t.unfinished = append([]byte(nil), line...)
-			}
-			line = nil
-		}
-		if len(line) > maxLogLine {
-			t.sink.Warn(fmt.Errorf("%s: a line is longer than the limit of %d MiB, and its middle was dropped", t.feed.Name(), maxLogLine>>20))
-		}
-		if len(line) > 0 {
-			stamp, text, _ := bytes.Cut(line, []byte(" "))
-			if parsed, err := time.Parse(time.RFC3339Nano, string(stamp)); err == nil {
-				at, line = parsed, text
-			}
-			if tailed {
-				t.bookmark.floor, tailed = at, false
-			}
-			if t.bookmark.isNew(at, line) {
-				_, _ = t.feed.Write(line) // A feed never fails.
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	if t.start != nil && t.start.After(since) {
+		return t.start
 	}
-}
-
-// readLine returns a line with its newline. Of a line longer than maxLogLine, it keeps that much and the end.
-func readLine(reader *bufio.Reader) ([]byte, error) {
-	var long []byte
-	for {
-		piece, err := reader.ReadSlice('\n')
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			if long == nil {
-				return piece, err
-			}
-			return append(long, piece...), err
-		}
-		if len(long) < maxLogLine {
-			long = append(long, piece...)
-		}
-	}
+	return &metav1.Time{Time: since}
 }

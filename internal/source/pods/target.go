@@ -1,19 +1,11 @@
 package pods
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/client-go/kubernetes"
 )
 
-// workloadKind is a kind that a Target may name.
+// workloadKind is an object's kind. Owners and events name others than these, which run no pods.
 type workloadKind string
 
 const (
@@ -26,8 +18,20 @@ const (
 	kindCronJob     workloadKind = "CronJob"
 )
 
-var shortNames = map[workloadKind]string{
-	kindPod: "po", kindDeployment: "deploy", kindStatefulSet: "sts", kindDaemonSet: "ds", kindReplicaSet: "rs", kindJob: "job", kindCronJob: "cj",
+// targetKinds are the kinds that an argument may name.
+var targetKinds = map[workloadKind]struct {
+	shortName string
+	// lookups are the resources of group that are read to find such a target's pods.
+	group   string
+	lookups []string
+}{
+	kindPod:         {shortName: "po"},
+	kindDeployment:  {shortName: "deploy", group: "apps", lookups: []string{"deployments", "replicasets"}},
+	kindStatefulSet: {shortName: "sts", group: "apps", lookups: []string{"statefulsets"}},
+	kindDaemonSet:   {shortName: "ds", group: "apps", lookups: []string{"daemonsets"}},
+	kindReplicaSet:  {shortName: "rs", group: "apps", lookups: []string{"replicasets"}},
+	kindJob:         {shortName: "job", group: "batch", lookups: []string{"jobs"}},
+	kindCronJob:     {shortName: "cj", group: "batch", lookups: []string{"cronjobs", "jobs"}},
 }
 
 // Target is a pod, or a workload whose pods are wanted.
@@ -44,118 +48,23 @@ func ParseTargets(args []string) ([]Target, error) {
 		if !typed {
 			typeName, name = "pod", arg
 		}
-		typeName, _, _ = strings.Cut(strings.ToLower(typeName), ".")
-		target := Target{name: name}
-		for kind, short := range shortNames {
-			if typeName == short || strings.TrimSuffix(typeName, "s") == strings.ToLower(string(kind)) {
-				target.kind = kind
-			}
-		}
-		if target.kind == "" || name == "" {
+		kind, known := kindNamed(typeName)
+		if !known || name == "" {
 			return nil, fmt.Errorf("%q is not a pod or TYPE/NAME, where TYPE is deploy, sts, ds, rs, job or cronjob", arg)
 		}
-		targets = append(targets, target)
+		targets = append(targets, Target{kind: kind, name: name})
 	}
 	return targets, nil
 }
 
-// workload is what decides whether an object's pods and events are wanted.
-type workload struct {
-	owner    Target
-	selector *metav1.LabelSelector
-	// pod is the pod itself, or the template.
-	podLabels labels.Set
-	account   string
-}
-
-func newWorkload(meta *metav1.ObjectMeta, selector *metav1.LabelSelector, pod *corev1.PodTemplateSpec) workload {
-	w := workload{selector: selector, podLabels: pod.Labels, account: accountOf(meta.Namespace, &pod.Spec)}
-	if len(meta.OwnerReferences) > 0 {
-		owner := meta.OwnerReferences[max(0, slices.IndexFunc(meta.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Controller != nil && *o.Controller }))]
-		w.owner = Target{workloadKind(owner.Kind), meta.Namespace, owner.Name}
-	}
-	return w
-}
-
-func podWorkload(pod *corev1.Pod) workload {
-	return newWorkload(&pod.ObjectMeta, nil, &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec})
-}
-
-func accountOf(namespace string, spec *corev1.PodSpec) string {
-	name := spec.ServiceAccountName
-	if name == "" {
-		name = "default"
-	}
-	return "system:serviceaccount:" + namespace + ":" + name
-}
-
-// workloads looks objects up, and remembers them.
-type workloads struct {
-	client kubernetes.Interface
-	mu     sync.Mutex
-	known  map[Target]workload
-}
-
-func (w *workloads) get(ctx context.Context, t Target) (workload, error) {
-	const remembered = 10_000
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if found, ok := w.known[t]; ok {
-		return found, nil
-	}
-	found, err := w.fetch(ctx, t)
-	if err == nil {
-		if w.known == nil || len(w.known) == remembered {
-			w.known = map[Target]workload{}
+// kindNamed takes kubectl's spellings, such as deploy, Deployment and deployments.apps.
+func kindNamed(typeName string) (workloadKind, bool) {
+	resource, _, _ := strings.Cut(strings.ToLower(typeName), ".")
+	singular := strings.TrimSuffix(resource, "s")
+	for kind, about := range targetKinds {
+		if resource == about.shortName || singular == strings.ToLower(string(kind)) {
+			return kind, true
 		}
-		w.known[t] = found
 	}
-	return found, err
-}
-
-// fetch returns a zero workload for a kind that runs no pods, and with an error.
-func (w *workloads) fetch(ctx context.Context, t Target) (workload, error) {
-	apps, batch, get := w.client.AppsV1(), w.client.BatchV1(), metav1.GetOptions{}
-	switch t.kind {
-	case kindPod:
-		o, err := w.client.CoreV1().Pods(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return podWorkload(o) })
-	case kindDeployment:
-		o, err := apps.Deployments(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return newWorkload(&o.ObjectMeta, o.Spec.Selector, &o.Spec.Template) })
-	case kindStatefulSet:
-		o, err := apps.StatefulSets(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return newWorkload(&o.ObjectMeta, o.Spec.Selector, &o.Spec.Template) })
-	case kindDaemonSet:
-		o, err := apps.DaemonSets(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return newWorkload(&o.ObjectMeta, o.Spec.Selector, &o.Spec.Template) })
-	case kindReplicaSet:
-		o, err := apps.ReplicaSets(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return newWorkload(&o.ObjectMeta, o.Spec.Selector, &o.Spec.Template) })
-	case kindJob:
-		o, err := batch.Jobs(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return newWorkload(&o.ObjectMeta, o.Spec.Selector, &o.Spec.Template) })
-	case kindCronJob:
-		o, err := batch.CronJobs(t.namespace).Get(ctx, t.name, get)
-		return unless(err, func() workload { return newWorkload(&o.ObjectMeta, nil, &o.Spec.JobTemplate.Spec.Template) })
-	}
-	return workload{}, nil
-}
-
-func unless(err error, build func() workload) (workload, error) {
-	if err != nil {
-		return workload{}, err
-	}
-	return build(), nil
-}
-
-// lineage returns an object's owner, that one's owner, and so on, as far as they can be read.
-func (w *workloads) lineage(ctx context.Context, of workload) []Target {
-	const deepest = 4
-	var owners []Target
-	for of.owner.name != "" && len(owners) < deepest {
-		owners = append(owners, of.owner)
-		of, _ = w.get(ctx, of.owner) // An owner that cannot be read ends the line.
-	}
-	return owners
+	return "", false
 }

@@ -7,9 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rbactriage/rbactriage/parser"
 )
@@ -58,10 +61,12 @@ func (r *Recorder) Count(name string) int {
 // Await waits until the named secret has been denied count times.
 func (r *Recorder) Await(t *testing.T, name string, count int) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); r.Count(name) < count; time.Sleep(5 * time.Millisecond) {
+	deadline := time.Now().Add(20 * time.Second)
+	for r.Count(name) < count {
 		if time.Now().After(deadline) {
 			t.Fatalf("%q was seen %d times, want %d", name, r.Count(name), count)
 		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 
@@ -81,4 +86,28 @@ func Zipped(t *testing.T, text string) string {
 	_, err := io.WriteString(w, text)
 	Must(t, err, w.Close())
 	return out.String()
+}
+
+// SavedForms returns text as editors and shells save it without compression, by the name of the form.
+func SavedForms(t *testing.T, text string) map[string]string {
+	t.Helper()
+	withCR := strings.ReplaceAll(text, "\n", "\r")
+	withCRLF := strings.ReplaceAll(text, "\n", "\r\n")
+	utf16 := func(text string, order unicode.Endianness, bom unicode.BOMPolicy) string {
+		encoded, err := unicode.UTF16(order, bom).NewEncoder().String(text)
+		Must(t, err)
+		return encoded
+	}
+	return map[string]string{
+		"UTF-8":                text,
+		"BOM":                  "\ufeff" + text,
+		"CRLF":                 withCRLF,
+		"CR":                   withCR,
+		"Windows-1252":         strings.ReplaceAll(text, "é", "\xe9"),
+		"UTF-16LE":             utf16(withCRLF, unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":             utf16(text, unicode.BigEndian, unicode.UseBOM),
+		"UTF-16LE without BOM": utf16(text, unicode.LittleEndian, unicode.IgnoreBOM),
+		"UTF-16BE without BOM": utf16(withCRLF, unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-16 with CR":       utf16(withCR, unicode.LittleEndian, unicode.UseBOM),
+	}
 }

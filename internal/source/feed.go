@@ -1,0 +1,136 @@
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+const (
+	// quietPeriod is how long a live source may be silent before its last line is taken as whole.
+	quietPeriod = 40 * time.Millisecond
+	// maxPastedText is how much of a source is searched for manifests. People paste less, and logs hold none.
+	maxPastedText = 1 << 20
+)
+
+// Feed is one source's way into the parser.
+type Feed struct {
+	sink Sink
+	name string
+
+	mu            sync.Mutex
+	scanner       *parser.Scanner
+	reportedLines int
+	// quiet is nil unless the source is live.
+	quiet *time.Timer
+	// head is the start of the text, kept only while it may turn out to be a paste.
+	head         []byte
+	mayBePaste   bool
+	hasManifests bool
+}
+
+// FeedOptions say what kind of source a [Feed] reads.
+type FeedOptions struct {
+	// Live reports a last line without waiting for the next.
+	Live bool
+	// MayBePaste searches the start of the text for manifests.
+	MayBePaste bool
+	// Reporter is the account that wrote the text, if the source knows it.
+	Reporter string
+}
+
+// NewFeed returns a feed whose denials have name as their source.
+func NewFeed(sink Sink, name string, options FeedOptions) *Feed {
+	f := &Feed{sink: sink, name: name, mayBePaste: options.MayBePaste}
+	f.scanner = parser.NewScanner(func(d parser.Denial) {
+		d.Source = name
+		if options.Reporter != "" {
+			d.Reporter = options.Reporter
+		}
+		sink.Denial(d)
+	})
+	if options.Live {
+		f.quiet = time.AfterFunc(quietPeriod, f.flush)
+	}
+	return f
+}
+
+// Name is the source's name.
+func (f *Feed) Name() string { return f.name }
+
+// Write parses UTF-8 text. The error is always nil.
+func (f *Feed) Write(text []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.mayBePaste {
+		f.keepHead(text)
+	}
+	f.sink.Progress(0, 0)
+	n, err := f.scanner.Write(text)
+	f.reportLines()
+	if f.quiet != nil {
+		f.quiet.Reset(quietPeriod)
+	}
+	return n, err
+}
+
+// Close ends a source that was read to its end.
+func (f *Feed) Close() {
+	f.stopTimer()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.scanner.Close(); err != nil {
+		f.sink.Warn(fmt.Errorf("%s: %w", f.name, err))
+	}
+	f.reportLines()
+}
+
+// Abandon ends a source that is still being written, whose last line may be only half there.
+func (f *Feed) Abandon() {
+	f.stopTimer()
+	f.flush()
+}
+
+func (f *Feed) keepHead(text []byte) {
+	// A sign of a manifest may be split between two writes.
+	const overlap = 32
+	unsearched := max(0, len(f.head)-overlap)
+	room := maxPastedText - len(f.head)
+	f.head = append(f.head, text[:min(len(text), room)]...)
+	if !f.hasManifests {
+		f.hasManifests = showsManifest(f.head[unsearched:])
+	}
+	if f.hasManifests {
+		f.sink.Manifests(f.name, f.head)
+	}
+	if len(f.head) == maxPastedText {
+		f.head = nil
+		f.mayBePaste = false
+	}
+}
+
+// showsManifest looks for a sign of a binding or a CRD.
+func showsManifest(text []byte) bool {
+	return bytes.Contains(text, []byte("roleRef:")) || bytes.Contains(text, []byte("kind: CustomResourceDefinition"))
+}
+
+func (f *Feed) reportLines() {
+	lines := f.scanner.Lines()
+	f.sink.Progress(lines-f.reportedLines, 0)
+	f.reportedLines = lines
+}
+
+func (f *Feed) flush() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.scanner.Flush()
+}
+
+func (f *Feed) stopTimer() {
+	if f.quiet != nil {
+		f.quiet.Stop()
+	}
+}

@@ -1,0 +1,159 @@
+package pods
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/kubernetes"
+)
+
+// selection decides which pods, containers and events a query wants.
+type selection struct {
+	selector  labels.Selector
+	container string
+	targets   []Target
+	// targetSelectors are the targets' own. A pod and a CronJob have none.
+	targetSelectors []labels.Selector
+	workloads       *workloads
+
+	mu sync.Mutex
+	// related are the targets, the wanted pods and their owners, whose events are wanted too.
+	related sets.Set[Target]
+}
+
+// newSelection looks the query's targets up. Only a pod that is followed may be missing.
+func newSelection(ctx context.Context, client kubernetes.Interface, query Query, warn func(error)) (*selection, error) {
+	s := &selection{selector: query.Selector, container: query.Container, workloads: &workloads{client: client}}
+	for _, target := range query.Targets {
+		target.namespace = query.Namespace
+		s.targets = append(s.targets, target)
+		w, err := s.workloads.get(ctx, target)
+		if apierrors.IsNotFound(err) && query.Follow && target.kind == kindPod {
+			warn(fmt.Errorf("%w; waiting for it", err))
+		} else if err != nil {
+			return nil, err
+		}
+		if w.selector == nil {
+			continue
+		}
+		selector, err := metav1.LabelSelectorAsSelector(w.selector)
+		if err != nil {
+			return nil, err
+		}
+		s.targetSelectors = append(s.targetSelectors, selector)
+	}
+	s.related = sets.New(s.targets...)
+	return s, nil
+}
+
+// labelSelector is as much of the selection as the server can apply. A selector cannot say "or", so it covers one target at most.
+func (s *selection) labelSelector() string {
+	if len(s.targets) != 1 || len(s.targetSelectors) != 1 {
+		return s.selector.String()
+	}
+	both := s.selector.String() + "," + s.targetSelectors[0].String()
+	return strings.Trim(both, ",") // Either may be empty.
+}
+
+func (s *selection) wantsEverything() bool { return len(s.targets) == 0 && s.selector.Empty() }
+
+func (s *selection) wantsPod(ctx context.Context, pod *corev1.Pod) bool {
+	return s.wants(ctx, podTarget(pod), podWorkload(pod))
+}
+
+// wants reports whether a pod, or a workload with such pods, is one that the query names.
+func (s *selection) wants(ctx context.Context, self Target, w workload) bool {
+	if !s.selector.Matches(w.podLabels) {
+		return false
+	}
+	if len(s.targets) == 0 || s.isTarget(self) {
+		return true
+	}
+	return s.selectedByTarget(w) || s.ownedByTarget(ctx, w)
+}
+
+func (s *selection) isTarget(t Target) bool { return slices.Contains(s.targets, t) }
+
+func (s *selection) selectedByTarget(w workload) bool {
+	return slices.ContainsFunc(s.targetSelectors, func(selector labels.Selector) bool { return selector.Matches(w.podLabels) })
+}
+
+func (s *selection) ownedByTarget(ctx context.Context, w workload) bool {
+	// Finding the owners takes requests, which are wasted if only pods were named.
+	namesWorkload := slices.ContainsFunc(s.targets, func(t Target) bool { return t.kind != kindPod })
+	if !namesWorkload {
+		return false
+	}
+	return slices.ContainsFunc(s.workloads.lineage(ctx, w), s.isTarget)
+}
+
+// containersOf names the containers of a wanted pod whose logs are read.
+func (s *selection) containersOf(pod *corev1.Pod) []string {
+	if pod.Spec.NodeName == "" {
+		return nil // A pod has no logs until it is scheduled.
+	}
+	var names []string
+	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		names = append(names, c.Name)
+	}
+	for _, c := range pod.Spec.EphemeralContainers {
+		names = append(names, c.Name)
+	}
+	if s.container == "" {
+		return names
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name != s.container })
+}
+
+// remember makes the events of a wanted pod and of its owners wanted.
+func (s *selection) remember(ctx context.Context, pod *corev1.Pod) {
+	if s.wantsEverything() {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.related.Insert(podTarget(pod))
+	s.related.Insert(s.workloads.lineage(ctx, podWorkload(pod))...)
+}
+
+// forget drops a deleted pod, unless it was asked for by name.
+func (s *selection) forget(pod *corev1.Pod) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if self := podTarget(pod); !s.isTarget(self) {
+		s.related.Delete(self)
+	}
+}
+
+// wantsEventsOf judges an object that is gone or unreadable, whose workload is zero, by its name.
+func (s *selection) wantsEventsOf(ctx context.Context, about Target, w workload) bool {
+	if s.wantsEverything() || s.isRelated(about) {
+		return true
+	}
+	if w.isKnown() {
+		return s.wants(ctx, about, w)
+	}
+	return about.kind == kindReplicaSet && s.isTarget(deploymentOf(about))
+}
+
+func (s *selection) isRelated(t Target) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.related.Has(t)
+}
+
+func podTarget(pod *corev1.Pod) Target { return Target{kindPod, pod.Namespace, pod.Name} }
+
+// deploymentOf goes by a ReplicaSet's name, which is its Deployment's and a hash.
+func deploymentOf(replicaSet Target) Target {
+	hashStart := max(0, strings.LastIndexByte(replicaSet.name, '-'))
+	return Target{kindDeployment, replicaSet.namespace, replicaSet.name[:hashStart]}
+}

@@ -1,0 +1,134 @@
+package pods
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/kubernetes"
+)
+
+const (
+	// maxCachedWorkloads bounds the memory of a long run among short-lived pods.
+	maxCachedWorkloads = 10_000
+	// maxOwners ends a line of owners that runs in a circle.
+	maxOwners = 4
+)
+
+// workload is what decides whether an object's pods and events are wanted. It is zero for an object that is unknown or runs no pods.
+type workload struct {
+	owner    Target
+	selector *metav1.LabelSelector
+	// podLabels and account are those of the pod itself, or of the template.
+	podLabels labels.Set
+	account   string
+}
+
+func (w workload) isKnown() bool { return w.account != "" }
+
+func newWorkload(object metav1.Object, selector *metav1.LabelSelector, pod *corev1.PodTemplateSpec) workload {
+	return workload{owner: ownerOf(object), selector: selector, podLabels: pod.Labels, account: accountOf(object.GetNamespace(), &pod.Spec)}
+}
+
+func podWorkload(pod *corev1.Pod) workload {
+	return workload{owner: ownerOf(pod), podLabels: pod.Labels, account: accountOf(pod.Namespace, &pod.Spec)}
+}
+
+// ownerOf returns an object's controller, or else its first owner.
+func ownerOf(object metav1.Object) Target {
+	owners := object.GetOwnerReferences()
+	if len(owners) == 0 {
+		return Target{}
+	}
+	owner := cmp.Or(metav1.GetControllerOfNoCopy(object), &owners[0])
+	return Target{workloadKind(owner.Kind), object.GetNamespace(), owner.Name}
+}
+
+func accountOf(namespace string, spec *corev1.PodSpec) string {
+	return "system:serviceaccount:" + namespace + ":" + cmp.Or(spec.ServiceAccountName, "default")
+}
+
+// workloads looks objects up, and remembers them.
+type workloads struct {
+	client kubernetes.Interface
+	mu     sync.Mutex
+	cached map[Target]workload
+}
+
+func (w *workloads) get(ctx context.Context, t Target) (workload, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if found, ok := w.cached[t]; ok {
+		return found, nil
+	}
+	found, err := w.fetch(ctx, t)
+	if err != nil {
+		return workload{}, err
+	}
+	if w.cached == nil || len(w.cached) == maxCachedWorkloads {
+		w.cached = map[Target]workload{}
+	}
+	w.cached[t] = found
+	return found, nil
+}
+
+func (w *workloads) fetch(ctx context.Context, t Target) (workload, error) {
+	apps, batch := w.client.AppsV1(), w.client.BatchV1()
+	var object metav1.Object
+	var err error
+	switch t.kind {
+	case kindPod:
+		object, err = w.client.CoreV1().Pods(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	case kindDeployment:
+		object, err = apps.Deployments(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	case kindStatefulSet:
+		object, err = apps.StatefulSets(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	case kindDaemonSet:
+		object, err = apps.DaemonSets(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	case kindReplicaSet:
+		object, err = apps.ReplicaSets(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	case kindJob:
+		object, err = batch.Jobs(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	case kindCronJob:
+		object, err = batch.CronJobs(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	}
+	if err != nil {
+		return workload{}, err
+	}
+	return workloadOf(object), nil
+}
+
+func workloadOf(object metav1.Object) workload {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return podWorkload(o)
+	case *appsv1.Deployment:
+		return newWorkload(o, o.Spec.Selector, &o.Spec.Template)
+	case *appsv1.StatefulSet:
+		return newWorkload(o, o.Spec.Selector, &o.Spec.Template)
+	case *appsv1.DaemonSet:
+		return newWorkload(o, o.Spec.Selector, &o.Spec.Template)
+	case *appsv1.ReplicaSet:
+		return newWorkload(o, o.Spec.Selector, &o.Spec.Template)
+	case *batchv1.Job:
+		return newWorkload(o, o.Spec.Selector, &o.Spec.Template)
+	case *batchv1.CronJob:
+		return newWorkload(o, nil, &o.Spec.JobTemplate.Spec.Template)
+	}
+	return workload{}
+}
+
+// lineage returns an object's owner, that one's owner, and so on, as far as they can be read.
+func (w *workloads) lineage(ctx context.Context, of workload) []Target {
+	var owners []Target
+	for of.owner.name != "" && len(owners) < maxOwners {
+		owners = append(owners, of.owner)
+		of, _ = w.get(ctx, of.owner) // An owner that cannot be read ends the line.
+	}
+	return owners
+}
