@@ -1,31 +1,46 @@
 package manifest
 
 import (
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-var manifestKeys = []string{"apiVersion", "kind", "metadata", "rules", "aggregationRule", "roleRef", "subjects", "spec", "status", "items", "secrets", "automountServiceAccountToken"}
+// marginMarks may stand before each line of a pasted block: indentation, and the marks of a quotation.
+const marginMarks = " >"
+
+var topLevelKeys = sets.New(
+	"apiVersion", "kind", "metadata", "rules", "aggregationRule", "roleRef", "subjects",
+	"spec", "status", "items", "secrets", "automountServiceAccountToken",
+)
 
 // Pasted finds the manifests that stand among prose and logs, as in a bug report. Blocks that do not parse are passed over.
 func Pasted(name string, text []byte) suggest.Evidence {
+	plain := strings.NewReplacer("\r", "", "\u00a0", " ").Replace(string(text))
+	lines := strings.Split(plain, "\n")
 	var all suggest.Evidence
-	lines := strings.Split(strings.NewReplacer("\r", "", "\u00a0", " ").Replace(string(text)), "\n")
-	for i := 0; i < len(lines); i++ {
-		content := strings.TrimLeft(lines[i], " >")
-		if key := keyOf(content); key != "apiVersion" && key != "kind" {
+	for next := 0; next < len(lines); {
+		margin, opens := opensManifest(lines[next])
+		if !opens {
+			next++
 			continue
 		}
-		block := blockAt(lines[i:], lines[i][:len(lines[i])-len(content)])
-		var found suggest.Evidence
-		if parseManifests(&found, []byte(strings.Join(block, "\n")), suggest.Source{Origin: suggest.OriginPasted, File: name, Line: i}) == nil {
+		block := blockAt(lines[next:], margin)
+		found, err := parse([]byte(strings.Join(block, "\n")), suggest.Source{Origin: suggest.OriginPasted, File: name, Line: next})
+		if err == nil {
 			Merge(&all, &found)
 		}
-		i += len(block) - 1
+		next += len(block)
 	}
 	return all
+}
+
+func opensManifest(line string) (margin string, opens bool) {
+	content := strings.TrimLeft(line, marginMarks)
+	key := keyOf(content)
+	return strings.TrimSuffix(line, content), key == "apiVersion" || key == "kind"
 }
 
 func keyOf(line string) string {
@@ -36,24 +51,39 @@ func keyOf(line string) string {
 }
 
 // blockAt returns the lines of the object that starts on the first, without the margin that they share.
-func blockAt(lines []string, margin string) (block []string) {
-	var keys []string
+func blockAt(lines []string, margin string) []string {
+	var block []string
+	seenKeys := sets.New[string]()
 	afterBlank := false
 	for _, line := range lines {
-		content, inMargin := strings.CutPrefix(line, margin)
-		switch key := keyOf(content); {
-		case strings.Trim(line, " >") == "":
-			block, afterBlank = append(block, ""), true
+		if strings.Trim(line, marginMarks) == "" {
+			block = append(block, "")
+			afterBlank = true
 			continue
-		case !inMargin:
-			return block
-		case slices.Contains(manifestKeys, key) && !slices.Contains(keys, key):
-			keys = append(keys, key)
-		case content[0] == '#':
-		case content[0] != ' ' && !strings.HasPrefix(content, "- "), afterBlank && !strings.Contains(content, ":"):
-			return block
 		}
-		block, afterBlank = append(block, content), false
+		content, inMargin := strings.CutPrefix(line, margin)
+		if !inMargin {
+			break
+		}
+		// A key that comes again belongs to the next object, pasted without a "---".
+		if key := keyOf(content); topLevelKeys.Has(key) && !seenKeys.Has(key) {
+			seenKeys.Insert(key)
+		} else if !continuesValue(content, afterBlank) {
+			break
+		}
+		block = append(block, content)
+		afterBlank = false
 	}
 	return block
+}
+
+// continuesValue recognises a comment, a nested line and a list item. After a blank line, one without a colon is prose.
+func continuesValue(line string, afterBlank bool) bool {
+	if strings.HasPrefix(line, "#") {
+		return true
+	}
+	if afterBlank && !strings.Contains(line, ":") {
+		return false
+	}
+	return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "- ")
 }

@@ -1,0 +1,98 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+var markdownFence = regexp.MustCompile("(?m)^```\\w*")
+
+// jsonAsYAML takes out what the YAML parser refuses in JSON: tabs, and the surrogate halves of an emoji in an annotation.
+var jsonAsYAML = strings.NewReplacer("\t", " ", `\\`, `\\`, `\ud`, `\ue`, `\uD`, `\uE`)
+
+// parse reads YAML documents, or JSON values one after another. at.Line is the number of lines before text.
+func parse(text []byte, at suggest.Source) (suggest.Evidence, error) {
+	var found suggest.Evidence
+	for _, piece := range yamlPieces(cleaned(text)) {
+		if err := addDocuments(&found, piece, at); err != nil {
+			return suggest.Evidence{}, err
+		}
+		at.Line += bytes.Count(piece, []byte("\n"))
+	}
+	return found, nil
+}
+
+// cleaned takes out what copying and saving add to a manifest, and leaves each line at its number.
+func cleaned(text []byte) []byte {
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	text = bytes.ReplaceAll(text, []byte("\ufeff"), nil)
+	text = bytes.TrimRight(text, "\x00\x1a") // Padding, and the end-of-file mark of DOS.
+	// Bytes that are not UTF-8 come from a comment or annotation saved in a legacy encoding.
+	text = bytes.ToValidUTF8(text, []byte(" "))
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) {
+		text = markdownFence.ReplaceAll(text, nil)
+	}
+	return text
+}
+
+// yamlPieces returns each value as YAML if all of text is JSON, since YAML needs a mark between two values. Other text is one piece.
+func yamlPieces(text []byte) [][]byte {
+	var pieces [][]byte
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for {
+		start := decoder.InputOffset()
+		err := decoder.Decode(new(json.RawMessage))
+		if errors.Is(err, io.EOF) && len(pieces) > 0 {
+			return pieces
+		}
+		if err != nil {
+			return [][]byte{text}
+		}
+		value := string(text[start:decoder.InputOffset()])
+		pieces = append(pieces, []byte(jsonAsYAML.Replace(value)))
+	}
+}
+
+func addDocuments(into *suggest.Evidence, text []byte, at suggest.Source) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	aliases := anchorSizes{}
+	expanded := 0
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return plainYAMLError(err)
+		}
+		expanded += aliases.addedTo(&document)
+		if expanded > maxAliasNodes {
+			return fmt.Errorf("line %d: its YAML aliases expand past the limit of %d nodes", document.Line, maxAliasNodes)
+		}
+		if err := addNodes(into, document.Content, "", at); err != nil {
+			return plainYAMLError(err)
+		}
+	}
+}
+
+// plainYAMLError gives the first fault, as "line N: cause".
+func plainYAMLError(err error) error {
+	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok && len(typeErr.Errors) > 0 {
+		return errors.New(typeErr.Errors[0])
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if !strings.HasPrefix(message, "line ") {
+		message = "line 1: " + message // The library leaves out the number of the first line.
+	}
+	return errors.New(message)
+}
