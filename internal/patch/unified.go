@@ -8,63 +8,74 @@ import (
 	"strings"
 )
 
-// patchedFile is a file and the text to insert into it.
-type patchedFile struct {
-	exists bool
-	// editable says that it is plain YAML, whose lines are those that the parser saw.
-	editable bool
-	lines    []string
-	// insertions are by the number of lines that come before them.
-	insertions map[int]string
-}
+// contextLines is how many unchanged lines stand on each side of an insertion.
+const contextLines = 3
 
-func (f *patchedFile) endsInNewline() bool { return strings.HasSuffix(f.lines[len(f.lines)-1], "\n") }
+// span is the lines of a file from one index up to another.
+type span struct{ from, to int }
 
 // unified writes the insertions as a unified diff.
-func (f *patchedFile) unified(name string) string {
-	const context = 3
-	var out strings.Builder
-	before := patchPath("a/" + name)
+func (f *file) unified(name string) string {
+	oldName := headerPath("a/" + name)
 	if !f.exists {
-		before = "/dev/null"
+		oldName = "/dev/null"
 	}
-	fmt.Fprintf(&out, "--- %s\n+++ %s\n", before, patchPath("b/"+name))
-	places, shift := slices.Sorted(maps.Keys(f.insertions)), 0
-	for len(places) > 0 {
-		n := 1
-		for n < len(places) && places[n]-places[n-1] <= 2*context {
-			n++
-		}
-		from, to := max(0, places[0]-context), min(len(f.lines), places[n-1]+context)
-		body, added := f.hunk(from, to)
-		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", min(from+1, to), to-from, from+1+shift, to-from+added, body)
-		places, shift = places[n:], shift+added
+	var out strings.Builder
+	fmt.Fprintf(&out, "--- %s\n+++ %s\n", oldName, headerPath("b/"+name))
+	addedSoFar := 0
+	for _, hunk := range f.hunks() {
+		body, added := f.hunkBody(hunk)
+		oldStart := min(hunk.from+1, hunk.to) // A new file's is 0.
+		oldLength := hunk.to - hunk.from
+		newStart := hunk.from + 1 + addedSoFar
+		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", oldStart, oldLength, newStart, oldLength+added, body)
+		addedSoFar += added
 	}
 	return out.String()
 }
 
-func (f *patchedFile) hunk(from, to int) (body string, added int) {
+// hunks returns the context of each insertion, joining those that touch.
+func (f *file) hunks() []span {
+	var hunks []span
+	for _, place := range slices.Sorted(maps.Keys(f.insertions)) {
+		next := span{from: max(0, place-contextLines), to: min(len(f.lines), place+contextLines)}
+		if last := len(hunks) - 1; last >= 0 && next.from <= hunks[last].to {
+			hunks[last].to = next.to
+		} else {
+			hunks = append(hunks, next)
+		}
+	}
+	return hunks
+}
+
+func (f *file) hunkBody(hunk span) (body string, added int) {
 	var out strings.Builder
-	for i := from; i <= to; i++ {
-		text := f.insertions[i]
-		if f.exists && strings.HasSuffix(f.lines[0], "\r\n") {
-			text = strings.ReplaceAll(text, "\n", "\r\n")
-		}
-		for line := range strings.Lines(text) {
+	writeInsertion := func(place int) {
+		for line := range strings.Lines(f.withOwnLineEnds(f.insertions[place])) {
 			out.WriteString("+" + line)
+			added++
 		}
-		added += strings.Count(text, "\n")
-		if i == to {
-			break
-		}
-		if out.WriteString(" " + f.lines[i]); !strings.HasSuffix(f.lines[i], "\n") {
+	}
+	for i := hunk.from; i < hunk.to; i++ {
+		writeInsertion(i)
+		out.WriteString(" " + f.lines[i])
+		if !strings.HasSuffix(f.lines[i], "\n") {
 			out.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
+	writeInsertion(hunk.to)
 	return out.String(), added
 }
 
-func patchPath(path string) string {
+func (f *file) withOwnLineEnds(text string) string {
+	if f.exists && strings.HasSuffix(f.lines[0], "\r\n") {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
+}
+
+// headerPath spells a path as git does: quoted if it must be, and ended by a tab if it has a space.
+func headerPath(path string) string {
 	switch {
 	case strings.ContainsAny(path, "\"\\\t\n"):
 		return strconv.Quote(path)
