@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"github.com/rbactriage/rbactriage/suggest"
@@ -22,97 +24,126 @@ type Outcome struct {
 // Lines lists the objects by what became of them.
 func (o Outcome) Lines() []string {
 	var lines []string
-	for _, part := range []struct {
-		label   string
-		objects []suggest.Object
-	}{{"created", o.Created}, {"already there:", o.Unchanged}, {"not created:", o.NotCreated}} {
-		for _, object := range part.objects {
-			lines = append(lines, part.label+" "+object.String())
+	add := func(label string, objects []suggest.Object) {
+		for _, object := range objects {
+			lines = append(lines, label+" "+object.String())
 		}
 	}
+	add("created", o.Created)
+	add("already there:", o.Unchanged)
+	add("not created:", o.NotCreated)
 	return lines
 }
 
 // Apply creates objects and changes none. It writes nothing unless all pass a dry run, and creates every role before any binding.
 func (c *Client) Apply(ctx context.Context, objects []suggest.Object) (Outcome, error) {
-	var o Outcome
-	var problem error
-	for _, wantRole := range []bool{true, false} {
-		for _, object := range objects {
-			if (object.RoleRef == nil) != wantRole {
-				continue
-			}
-			exists := false
-			if problem == nil {
-				exists, problem = c.rehearse(ctx, object, o.NotCreated)
-			}
-			if exists {
-				o.Unchanged = append(o.Unchanged, object)
-			} else {
-				o.NotCreated = append(o.NotCreated, object)
-			}
+	var outcome Outcome
+	ordered := rolesFirst(objects)
+	for i, object := range ordered {
+		exists, err := c.rehearse(ctx, object, outcome.NotCreated)
+		if err != nil {
+			outcome.NotCreated = append(outcome.NotCreated, ordered[i:]...)
+			return outcome, err
+		}
+		if exists {
+			outcome.Unchanged = append(outcome.Unchanged, object)
+		} else {
+			outcome.NotCreated = append(outcome.NotCreated, object)
 		}
 	}
-	for problem == nil && len(o.NotCreated) > 0 {
-		if problem = c.create(ctx, o.NotCreated[0], false); problem == nil {
-			o.Created, o.NotCreated = append(o.Created, o.NotCreated[0]), o.NotCreated[1:]
+	for len(outcome.NotCreated) > 0 {
+		object := outcome.NotCreated[0]
+		if err := c.create(ctx, object, metav1.CreateOptions{}); err != nil {
+			return outcome, err
+		}
+		outcome.Created = append(outcome.Created, object)
+		outcome.NotCreated = outcome.NotCreated[1:]
+	}
+	return outcome, nil
+}
+
+func rolesFirst(objects []suggest.Object) []suggest.Object {
+	var roles, bindings []suggest.Object
+	for _, object := range objects {
+		if object.RoleRef == nil {
+			roles = append(roles, object)
+		} else {
+			bindings = append(bindings, object)
 		}
 	}
-	return o, problem
+	return append(roles, bindings...)
 }
 
 // rehearse reports whether an identical object exists, and otherwise dry-runs its creation.
 func (c *Client) rehearse(ctx context.Context, object suggest.Object, pending []suggest.Object) (exists bool, err error) {
-	body, err := addressed(c.API.RbacV1().RESTClient().Get(), object).Name(object.Metadata.Name).Do(ctx).Raw()
-	switch {
-	case err == nil:
-		var stored struct {
-			suggest.Object
-			AggregationRule json.RawMessage `json:"aggregationRule"`
-		}
-		if err := json.Unmarshal(body, &stored); err != nil {
-			return false, err
-		}
-		if stored.Metadata = object.Metadata; stored.AggregationRule == nil && sameContent(stored.Object, object) {
-			return true, nil
-		}
-		return false, fmt.Errorf("%s already exists with other content; inspect it, and delete it if it is not yours", object)
-	case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
+	request := addressed(c.API.RbacV1().RESTClient().Get(), object).Name(object.Metadata.Name)
+	stored, err := request.Do(ctx).Raw()
+	if err == nil {
+		err = checkIdentical(stored, object)
+		return err == nil, err
+	}
+	if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
 		return false, c.Unreachable(err)
 	}
-	err = c.create(ctx, object, true)
+	err = c.create(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	// For a user without bind, the server looks the role up, and a dry run has not stored it.
-	if apierrors.IsNotFound(err) && object.RoleRef != nil && slices.ContainsFunc(pending, func(role suggest.Object) bool {
-		return role.Metadata.Name == object.RoleRef.Name && role.Metadata.Namespace == object.Metadata.Namespace
-	}) {
+	if apierrors.IsNotFound(err) && bindsOneOf(object, pending) {
 		return false, nil
 	}
 	return false, err
+}
+
+func bindsOneOf(binding suggest.Object, roles []suggest.Object) bool {
+	if binding.RoleRef == nil {
+		return false
+	}
+	return slices.ContainsFunc(roles, func(role suggest.Object) bool {
+		return role.Metadata.Name == binding.RoleRef.Name && role.Metadata.Namespace == binding.Metadata.Namespace
+	})
+}
+
+// checkIdentical compares a stored object's JSON with the wanted object, apart from their metadata.
+func checkIdentical(storedJSON []byte, wanted suggest.Object) error {
+	var stored struct {
+		suggest.Object
+		AggregationRule json.RawMessage `json:"aggregationRule"`
+	}
+	if err := json.Unmarshal(storedJSON, &stored); err != nil {
+		return err
+	}
+	if stored.AggregationRule != nil || !sameContent(stored.Object, wanted) {
+		return fmt.Errorf("%s already exists with other content; inspect it, and delete it if it is not yours", wanted)
+	}
+	return nil
 }
 
 func sameContent(a, b suggest.Object) bool {
 	return equality.Semantic.DeepEqual(a.Rules, b.Rules) && equality.Semantic.DeepEqual(a.RoleRef, b.RoleRef) && slices.Equal(a.Subjects, b.Subjects)
 }
 
-func (c *Client) create(ctx context.Context, object suggest.Object, dryRun bool) error {
+func (c *Client) create(ctx context.Context, object suggest.Object, options metav1.CreateOptions) error {
 	body, err := json.Marshal(object)
 	if err != nil {
 		return err
 	}
-	request := addressed(c.API.RbacV1().RESTClient().Post(), object).SetHeader("Content-Type", "application/json").Param("fieldManager", "rbactriage").Body(body)
-	if dryRun {
-		request.Param("dryRun", "All")
-	}
-	switch err := request.Do(ctx).Error(); {
-	case apierrors.IsForbidden(err):
+	options.FieldManager = "rbactriage"
+	request := addressed(c.API.RbacV1().RESTClient().Post(), object).
+		SetHeader("Content-Type", "application/json").
+		VersionedParams(&options, scheme.ParameterCodec).
+		Body(body)
+	err = request.Do(ctx).Error()
+	if apierrors.IsForbidden(err) {
 		return fmt.Errorf("you may not create %s; someone who may, and who holds its permissions, has to apply it: %w", object, err)
-	case err != nil:
+	}
+	if err != nil {
 		return fmt.Errorf("creating %s: %w", object, err)
 	}
 	return nil
 }
 
+// addressed points a request at the collection that an object belongs to.
 func addressed(request *rest.Request, object suggest.Object) *rest.Request {
 	namespace := object.Metadata.Namespace
-	return request.NamespaceIfScoped(namespace, namespace != "").Resource(strings.ToLower(string(object.Kind))+"s").SetHeader("Accept", "application/json")
+	resource := strings.ToLower(string(object.Kind)) + "s"
+	return request.NamespaceIfScoped(namespace, namespace != "").Resource(resource).SetHeader("Accept", "application/json")
 }

@@ -26,6 +26,8 @@ type Client struct {
 	config *rest.Config
 }
 
+var errNotConfigured = errors.New("no cluster is configured: pass --kubeconfig or --context, or set KUBECONFIG")
+
 // Connect reads the kubeconfig as kubectl does.
 func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 	loader := flags.ToRawKubeConfigLoader()
@@ -34,24 +36,41 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	config, err := loader.ClientConfig()
-	// With no configuration at all, kubectl's loader falls back to localhost:8080, which nobody asked for.
-	if clientcmd.IsEmptyConfig(err) || err == nil && config.Host == clientcmd.ClusterDefaults.Server && *flags.APIServer == "" && cmp.Or(*flags.Context, raw.CurrentContext) == "" {
-		return nil, errors.New("no cluster is configured: pass --kubeconfig or --context, or set KUBECONFIG")
-	} else if err != nil {
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errNotConfigured
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	c := &Client{Context: cmp.Or(*flags.Context, raw.CurrentContext, "(none)"), Server: config.Host, config: config}
-	if c.Namespace, _, err = loader.Namespace(); err != nil {
+	contextName := cmp.Or(*flags.Context, raw.CurrentContext)
+	// With no configuration at all, kubectl's loader falls back to localhost:8080, which nobody asked for.
+	wasChosen := *flags.APIServer != "" || contextName != ""
+	if config.Host == clientcmd.ClusterDefaults.Server && !wasChosen {
+		return nil, errNotConfigured
+	}
+	namespace, _, err := loader.Namespace()
+	if err != nil {
 		return nil, err
 	}
-	config.QPS, config.Burst, config.WarningHandler = 500, 1000, rest.NoWarnings{}
-	streams := rest.CopyConfig(config)
-	config.Timeout, streams.Timeout = cmp.Or(config.Timeout, defaultTimeout), 0
-	if c.API, err = kubernetes.NewForConfig(config); err != nil {
+	return newClient(config, cmp.Or(contextName, "(none)"), namespace)
+}
+
+func newClient(config *rest.Config, contextName, namespace string) (*Client, error) {
+	// The default of 5 requests a second would hold up reviews and log streams.
+	config.QPS, config.Burst = 500, 1000
+	config.WarningHandler = rest.NoWarnings{}
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	api, err := kubernetes.NewForConfig(config)
+	if err != nil {
 		return nil, err
 	}
-	c.Streams, err = kubernetes.NewForConfig(streams)
-	return c, err
+	untimed := rest.CopyConfig(config)
+	untimed.Timeout = 0
+	streams, err := kubernetes.NewForConfig(untimed)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{API: api, Streams: streams, Context: contextName, Server: config.Host, Namespace: namespace, config: config}, nil
 }
 
 func (c *Client) String() string { return fmt.Sprintf("context %s (%s)", c.Context, c.Server) }

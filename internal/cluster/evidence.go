@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
@@ -22,10 +22,14 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
+// maxWorkloadNamespaces bounds the requests for workloads, which take four in each namespace.
+const maxWorkloadNamespaces = 20
+
 var fromCluster = suggest.Source{Origin: suggest.OriginCluster}
 
 // reader gathers evidence until its first error that is not a refusal.
 type reader struct {
+	api      kubernetes.Interface
 	evidence suggest.Evidence
 	unread   []string
 	err      error
@@ -34,25 +38,39 @@ type reader struct {
 // Evidence reads the cluster's RBAC. Where it may not read a kind in all namespaces, it tries the given ones.
 // unread names what it was refused.
 func (c *Client) Evidence(ctx context.Context, namespaces []string) (evidence suggest.Evidence, unread []string, err error) {
-	r, rbac := &reader{}, c.API.RbacV1().RESTClient()
-	clusterRoles := r.list(ctx, rbac, "clusterroles", nil)
-	roles := r.list(ctx, rbac, "roles", namespaces)
-	r.list(ctx, rbac, "clusterrolebindings", nil)
-	r.list(ctx, rbac, "rolebindings", namespaces)
-	r.list(ctx, c.API.CoreV1().RESTClient(), "serviceaccounts", namespaces)
+	r := &reader{api: c.API}
+	r.readRBAC(ctx, namespaces)
 	if r.err != nil {
 		return suggest.Evidence{}, nil, c.Unreachable(r.err)
 	}
-	r.evidence.Complete, r.evidence.UnreadRoles = len(r.unread) == 0, !clusterRoles || !roles
-
 	// Workloads and kinds only add detail, so a diagnosis goes on without them.
-	for _, namespace := range namespaces[:min(len(namespaces), 20)] {
+	r.readWorkloads(ctx, namespaces)
+	r.readKinds()
+	return r.evidence, r.unread, nil
+}
+
+func (r *reader) readRBAC(ctx context.Context, namespaces []string) {
+	rbac := r.api.RbacV1().RESTClient()
+	readClusterRoles := r.list(ctx, rbac, "clusterroles", nil)
+	readRoles := r.list(ctx, rbac, "roles", namespaces)
+	r.list(ctx, rbac, "clusterrolebindings", nil)
+	r.list(ctx, rbac, "rolebindings", namespaces)
+	r.list(ctx, r.api.CoreV1().RESTClient(), "serviceaccounts", namespaces)
+	r.evidence.Complete = len(r.unread) == 0
+	r.evidence.UnreadRoles = !readClusterRoles || !readRoles
+}
+
+func (r *reader) readWorkloads(ctx context.Context, namespaces []string) {
+	for _, namespace := range namespaces[:min(len(namespaces), maxWorkloadNamespaces)] {
 		for _, resource := range []string{"deployments", "statefulsets", "daemonsets"} {
-			_ = r.listIn(ctx, c.API.AppsV1().RESTClient(), resource, namespace)
+			_ = r.listIn(ctx, r.api.AppsV1().RESTClient(), resource, namespace)
 		}
-		_ = r.listIn(ctx, c.API.BatchV1().RESTClient(), "cronjobs", namespace)
+		_ = r.listIn(ctx, r.api.BatchV1().RESTClient(), "cronjobs", namespace)
 	}
-	lists, err := c.API.Discovery().ServerPreferredResources()
+}
+
+func (r *reader) readKinds() {
+	lists, err := r.api.Discovery().ServerPreferredResources()
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		r.unread = append(r.unread, "the list of kinds")
 	}
@@ -62,10 +80,9 @@ func (c *Client) Evidence(ctx context.Context, namespaces []string) (evidence su
 			r.evidence.Kinds = append(r.evidence.Kinds, suggest.APIKind{Source: fromCluster, Group: group, Resource: kind.Name, Kind: kind.Kind, Namespaced: kind.Namespaced})
 		}
 	}
-	return r.evidence, r.unread, nil
 }
 
-// list reads a kind cluster-wide, or else in each fallback namespace. It reports whether it read all that it tried last.
+// list reads a kind cluster-wide, or else in each fallback namespace. It reports whether either way read all that it tried.
 func (r *reader) list(ctx context.Context, client rest.Interface, resource string, fallback []string) bool {
 	if r.err != nil {
 		return false
@@ -75,19 +92,26 @@ func (r *reader) list(ctx context.Context, client rest.Interface, resource strin
 		r.err = err
 		return err == nil
 	}
-	read := slices.DeleteFunc(slices.Clone(fallback), func(namespace string) bool { return r.listIn(ctx, client, resource, namespace) != nil })
-	if len(read) > 0 {
-		resource = fmt.Sprintf("%s outside %s", resource, strings.Join(read, " and "))
+	var read []string
+	for _, namespace := range fallback {
+		if err := r.listIn(ctx, client, resource, namespace); err == nil {
+			read = append(read, namespace)
+		}
 	}
-	r.unread = append(r.unread, resource)
-	return len(read) > 0 && len(read) == len(fallback)
+	if len(read) == 0 {
+		r.unread = append(r.unread, resource)
+		return false
+	}
+	r.unread = append(r.unread, fmt.Sprintf("%s outside %s", resource, strings.Join(read, " and ")))
+	return len(read) == len(fallback)
 }
 
 func (r *reader) listIn(ctx context.Context, client rest.Interface, resource, namespace string) error {
-	return pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(resource).
-			VersionedParams(&options, scheme.ParameterCodec).Do(ctx).Get()
-	}).EachListItem(ctx, metav1.ListOptions{}, r.add)
+	getPage := func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		request := client.Get().NamespaceIfScoped(namespace, namespace != "").Resource(resource).VersionedParams(&options, scheme.ParameterCodec)
+		return request.Do(ctx).Get()
+	}
+	return pager.New(getPage).EachListItem(ctx, metav1.ListOptions{}, r.add)
 }
 
 func (r *reader) add(object runtime.Object) error {

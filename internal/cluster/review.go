@@ -16,39 +16,63 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
+const maxParallelReviews = 8
+
 // ErrMayNotReview means that every way of asking the cluster about a request was refused.
 var ErrMayNotReview = errors.New("you may not run access reviews for this subject (create subjectaccessreviews), so the cluster's own answer is missing")
 
 // Review asks the cluster whether it allows each request. With an error, it returns the answers that it did get.
 func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[suggest.Request]bool, error) {
-	answers, refused := map[suggest.Request]bool{}, false
 	var mu sync.Mutex
+	answers := map[suggest.Request]bool{}
+	refused := false
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for _, r := range requests {
+	group.SetLimit(maxParallelReviews)
+	for _, request := range requests {
 		group.Go(func() error {
-			allowed, err := c.review(ctx, r)
+			allowed, err := c.review(ctx, request)
 			mu.Lock()
 			defer mu.Unlock()
 			switch {
 			case err == nil:
-				answers[r] = allowed
+				answers[request] = allowed
 			case apierrors.IsForbidden(err):
 				refused = true
-			case !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err):
+			case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
+				// A request from a log may be one that cannot be asked, and stays without an answer.
+			default:
 				return c.Unreachable(err)
 			}
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil || !refused {
+	if err := group.Wait(); err != nil {
 		return answers, err
 	}
-	return answers, ErrMayNotReview
+	if refused {
+		return answers, ErrMayNotReview
+	}
+	return answers, nil
 }
 
-// review tries each way of asking in turn: as a cluster administrator, as a namespace's admin, and as the subject itself.
-func (c *Client) review(ctx context.Context, r suggest.Request) (bool, error) {
+// review tries each way of asking in turn, until one is not refused.
+func (c *Client) review(ctx context.Context, request suggest.Request) (allowed bool, err error) {
+	spec := reviewSpec(request)
+	allowed, err = c.reviewAsClusterAdmin(ctx, spec)
+	if apierrors.IsForbidden(err) && fitsInPath(request.Namespace) {
+		allowed, err = c.reviewAsNamespaceAdmin(ctx, spec, request.Namespace)
+	}
+	if apierrors.IsForbidden(err) {
+		allowed, err = c.reviewAsSubject(ctx, spec)
+	}
+	return allowed, err
+}
+
+func fitsInPath(namespace string) bool {
+	return namespace != "" && len(rest.IsValidPathSegmentName(namespace)) == 0
+}
+
+func reviewSpec(r suggest.Request) authorizationv1.SubjectAccessReviewSpec {
 	// A review adds no groups by itself, and without them it would say no to what a group's binding allows.
 	spec := authorizationv1.SubjectAccessReviewSpec{User: r.User, Groups: r.Groups()}
 	if r.Path != "" {
@@ -58,27 +82,49 @@ func (c *Client) review(ctx context.Context, r suggest.Request) (bool, error) {
 			Verb: r.Verb, Group: r.Group, Resource: r.Resource, Subresource: r.Subresource, Name: r.Name, Namespace: r.Namespace,
 		}
 	}
-	client, create := c.API.AuthorizationV1(), metav1.CreateOptions{}
-	review, err := client.SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{Spec: spec}, create)
-	if !apierrors.IsForbidden(err) {
-		return err == nil && review.Status.Allowed, err
+	return spec
+}
+
+func (c *Client) reviewAsClusterAdmin(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec) (bool, error) {
+	question := &authorizationv1.SubjectAccessReview{Spec: spec}
+	answer, err := c.API.AuthorizationV1().SubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
+	if err != nil {
+		return false, err
 	}
-	if r.Namespace != "" && len(rest.IsValidPathSegmentName(r.Namespace)) == 0 {
-		local := &authorizationv1.LocalSubjectAccessReview{ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace}, Spec: spec}
-		if local, err = client.LocalSubjectAccessReviews(r.Namespace).Create(ctx, local, create); !apierrors.IsForbidden(err) {
-			return err == nil && local.Status.Allowed, err
-		}
+	return answer.Status.Allowed, nil
+}
+
+func (c *Client) reviewAsNamespaceAdmin(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec, namespace string) (bool, error) {
+	question := &authorizationv1.LocalSubjectAccessReview{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}, Spec: spec}
+	answer, err := c.API.AuthorizationV1().LocalSubjectAccessReviews(namespace).Create(ctx, question, metav1.CreateOptions{})
+	if err != nil {
+		return false, err
 	}
-	me, err := c.API.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, create)
-	if err != nil || me.Status.UserInfo.Username != r.User {
-		config := rest.CopyConfig(c.config)
-		config.Impersonate = rest.ImpersonationConfig{UserName: r.User}
-		if client, err = authorizationclient.NewForConfig(config); err != nil {
-			return false, err
-		}
+	return answer.Status.Allowed, nil
+}
+
+func (c *Client) reviewAsSubject(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec) (bool, error) {
+	client, err := c.actingAs(ctx, spec.User)
+	if err != nil {
+		return false, err
 	}
-	self, err := client.SelfSubjectAccessReviews().Create(ctx, &authorizationv1.SelfSubjectAccessReview{
+	question := &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: spec.ResourceAttributes, NonResourceAttributes: spec.NonResourceAttributes},
-	}, create)
-	return err == nil && self.Status.Allowed, err
+	}
+	answer, err := client.SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
+	if err != nil {
+		return false, err
+	}
+	return answer.Status.Allowed, nil
+}
+
+// actingAs returns a client that impersonates user, unless that is who the caller is.
+func (c *Client) actingAs(ctx context.Context, user string) (authorizationclient.AuthorizationV1Interface, error) {
+	me, err := c.API.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+	if err == nil && me.Status.UserInfo.Username == user {
+		return c.API.AuthorizationV1(), nil
+	}
+	config := rest.CopyConfig(c.config)
+	config.Impersonate = rest.ImpersonationConfig{UserName: user}
+	return authorizationclient.NewForConfig(config)
 }
