@@ -105,21 +105,16 @@ func (f *Finder) search(b []byte, from int) (int, []probe) {
 			if bucket == 0 {
 				continue
 			}
-			if probes := fromFirstMatch(f.buckets[bucket], gram, b, at); probes != nil {
-				return at, probes
+			gram &= gramMask
+			probes := f.buckets[bucket]
+			for i := range probes {
+				if probes[i].gram == gram && probes[i].matches(b, at) {
+					return at, probes[i:]
+				}
 			}
 		}
 	}
 	return -1, nil
-}
-
-func fromFirstMatch(probes []probe, gram uint64, b []byte, at int) []probe {
-	for i := range probes {
-		if probes[i].gram == gram&gramMask && probes[i].matches(b, at) {
-			return probes[i:]
-		}
-	}
-	return nil
 }
 
 // skipRuns is the hot loop. It passes over runs of grams that the filter rules out, with one branch for each run.

@@ -81,8 +81,13 @@ func (b *buffer) advance(lineStart int) {
 }
 
 func (b *buffer) advanceToLineOf(offset int) {
-	lastNewline := bytes.LastIndexByte(b.data[b.current:offset], '\n')
-	b.advance(b.current + lastNewline + 1)
+	passed := b.data[b.current:offset]
+	lines := bytes.Count(passed, newline)
+	if lines == 0 {
+		return // Usual in a dense log, and the search backwards goes byte by byte.
+	}
+	b.currentNumber += lines
+	b.current += bytes.LastIndexByte(passed, '\n') + 1
 }
 
 // physicalLine returns the whole line at an offset, without its newline.
