@@ -32,6 +32,7 @@ type Collector struct {
 	index    map[string]int
 	key      []byte
 	dropped  int
+	revision int
 }
 
 // Add records a denial and returns its finding's ID, and whether the finding is new.
@@ -48,58 +49,73 @@ func (c *Collector) Add(d Denial) (id string, isNew bool) {
 	}
 	f := &c.findings[at]
 	f.Count++
-	f.learnFrom(&d)
-	if d.Name != "" && d.NameVaries() {
-		f.addName(d.Name)
+	learned := f.learnFrom(&d)
+	named := d.Name != "" && d.NameVaries() && f.addName(d.Name)
+	if !seen || learned || named {
+		c.revision++
 	}
 	return f.ID, !seen
 }
 
+// Revision rises whenever the findings change in anything but their counts.
+func (c *Collector) Revision() int { return c.revision }
+
+// FindingID returns the ID of the finding that a denial belongs to.
+func FindingID(d *Denial) string { return idOf(d.appendKey(nil)) }
+
+func idOf(key []byte) string {
+	const idBytes = 6
+	sum := sha256.Sum256(key)
+	return hex.EncodeToString(sum[:idBytes])
+}
+
 // newFinding returns the finding's index.
 func (c *Collector) newFinding(key []byte, d *Denial) int {
-	const idBytes = 6
 	if c.index == nil {
 		c.index = map[string]int{}
 	}
 	at := len(c.findings)
 	c.index[string(key)] = at
-	sum := sha256.Sum256(key)
-	c.findings = append(c.findings, Finding{ID: hex.EncodeToString(sum[:idBytes]), Denial: d.detached()})
+	c.findings = append(c.findings, Finding{ID: idOf(key), Denial: d.detached()})
 	return at
 }
 
-func (f *Finding) addName(name string) {
+// addName reports whether the finding changed.
+func (f *Finding) addName(name string) bool {
 	switch {
-	case slices.Contains(f.Names, name):
+	case f.MoreNames || slices.Contains(f.Names, name):
+		return false
 	case len(f.Names) == maxNames:
 		f.MoreNames = true
 	default:
 		f.Names = append(f.Names, strings.Clone(name))
 	}
+	return true
 }
 
-// learnFrom takes the context that a later record has and the first one lacked.
-func (f *Finding) learnFrom(d *Denial) {
-	if f.Caller == "" {
-		f.Caller = d.Caller
+// learnFrom takes the context that a later record has and the first one lacked. It reports whether there was any.
+func (f *Finding) learnFrom(d *Denial) (learned bool) {
+	if f.Caller == "" && d.Caller != "" {
+		f.Caller, learned = d.Caller, true
 	}
 	if f.Lock == "" && d.Lock != "" {
-		f.Lock = strings.Clone(d.Lock)
+		f.Lock, learned = strings.Clone(d.Lock), true
 	}
 	if f.Reason == "" && d.Reason != "" {
-		f.Reason, f.Detail = strings.Clone(d.Reason), d.Detail.detached()
+		f.Reason, f.Detail, learned = strings.Clone(d.Reason), d.Detail.detached(), true
 	}
-	if d.Kind != KindRBAC && f.About == (Object{}) {
-		f.About = d.About
+	if d.Kind != KindRBAC && f.About == (Object{}) && d.About != (Object{}) {
+		f.About, learned = d.About, true
 		f.About.detach()
 	}
-	if f.Owner.Name != d.Owner.Name {
-		f.Owner.Name = "" // The finding covers several owners of one kind.
+	if f.Owner.Name != "" && f.Owner.Name != d.Owner.Name {
+		f.Owner.Name, learned = "", true // The finding covers several owners of one kind.
 	}
 	// One report by the identity itself, or from outside any pod, vouches for the finding.
 	if f.Reporter != d.Reporter && (d.Reporter == d.User || d.Reporter == "") {
-		f.Reporter = strings.Clone(d.Reporter)
+		f.Reporter, learned = strings.Clone(d.Reporter), true
 	}
+	return learned
 }
 
 // Findings returns the findings in the order first seen. A fragment is left out if a whole message shows the same denial.
