@@ -20,3 +20,13 @@ func ExampleSuggest() {
 	// watch-namespace
 	// Role shop [list watch] [pods]
 }
+
+func ExampleForRequests() {
+	plan := suggest.ForRequests([]suggest.Request{
+		{Verb: "list", Resource: "pods", Namespace: "shop"},
+		{Verb: "get", Resource: "secrets", Name: "tls", Namespace: "shop"},
+	}, suggest.Options{Facts: suggest.Facts{Subject: "shop:op"}})
+
+	fmt.Println(plan.Fixes[0].Risk, plan.Fixes[0].Grants)
+	// Output: high [list pods get secrets "tls"]
+}

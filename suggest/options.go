@@ -87,6 +87,24 @@ func (f Facts) Validate() error {
 	return errors.Join(errs...)
 }
 
+// Concerns reports whether Subject keeps a user's findings. It keeps those that name nobody.
+func (f Facts) Concerns(user string) bool { return f.keeps(user, user == f.Subject) }
+
+func (f Facts) keeps(user string, subjectInInput bool) bool {
+	return f.Subject == "" || user == userNamed(f.Subject, subjectInInput) || !canBeBound(user)
+}
+
+// userNamed reads a Subject. With one colon it is an account, unless the input has a user of that very name.
+func userNamed(subject string, inInput bool) string {
+	if inInput || strings.HasPrefix(subject, "system:") {
+		return subject
+	}
+	if strings.Count(subject, ":") != 1 || strings.Contains(subject, "://") {
+		return subject
+	}
+	return rbac.AccountPrefix + subject
+}
+
 func (f Facts) hasScope() bool { return f.Namespace != "" || f.ClusterWide }
 
 func (f Facts) over(base Facts) Facts {

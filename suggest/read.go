@@ -77,16 +77,7 @@ func (r *reading) conclude() problem {
 	return problem{refusal: r.refusal, demand: &demand{refusal: r.refusal, story: r.story, requests: r.denied, first: r.denied[0]}}
 }
 
-// userNamed reads the value of --subject.
-func (p *planner) userNamed(subject string) string {
-	if strings.HasPrefix(subject, "system:") || p.users[subject] {
-		return subject
-	}
-	if strings.Count(subject, ":") != 1 || strings.Contains(subject, "://") {
-		return subject
-	}
-	return rbac.AccountPrefix + subject
-}
+func (p *planner) userNamed(subject string) string { return userNamed(subject, p.users[subject]) }
 
 // canBeBound reports whether a binding to this user could work.
 func canBeBound(user string) bool {

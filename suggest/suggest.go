@@ -84,10 +84,7 @@ func newPlanner(findings []parser.Finding, options Options) *planner {
 	return p
 }
 
-// concerns reports whether [Facts.Subject] keeps a user's findings. It keeps those that name nobody.
-func (p *planner) concerns(user string) bool {
-	return p.Subject == "" || user == p.userNamed(p.Subject) || !canBeBound(user)
-}
+func (p *planner) concerns(user string) bool { return p.keeps(user, p.users[p.Subject]) }
 
 func (p *planner) add(next problem) {
 	if p.bySubject[next.User] == nil {
