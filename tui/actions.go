@@ -61,7 +61,8 @@ func (m *model) write(path, text string, mode int) error {
 		_, err = file.WriteString(text)
 		err = errors.Join(err, file.Close())
 	}
-	if m.message = "Wrote " + path + "."; err != nil {
+	m.message = "Wrote " + path + "."
+	if err != nil {
 		m.message = "Not written: " + err.Error()
 	}
 	return err
@@ -98,7 +99,7 @@ func (m *model) askApply() {
 	m.confirm("Apply", body, fmt.Sprintf("Create %s in context %s?", counted(len(objects), "object"), client.Context), func() tea.Cmd {
 		m.message = "Applying…"
 		return func() tea.Msg {
-			lines, err := m.Session.Apply(m.ctx, client, plan)
+			lines, err := m.Session.Cluster.Apply(m.ctx, client, plan)
 			return applied{append([]string{"Cluster: " + client.String()}, lines...), err}
 		}
 	})

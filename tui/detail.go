@@ -9,6 +9,7 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -41,36 +42,40 @@ func yamlLines(objects []suggest.Object) []line {
 
 func cautionLines(fix *suggest.Fix) []line {
 	var all []line
-	for _, text := range report.Cautions(fix) {
+	for _, caution := range report.Cautions(fix) {
 		switch {
-		case strings.HasPrefix(text, "Withheld"): // The detail says this with its key, not its flag.
-		case strings.HasPrefix(text, "Assumed"):
-			all = append(all, line{dimLine, text})
+		case caution.Kind == report.CautionWithheld: // The detail says this with its key, not its flag.
+		case caution.Kind == report.CautionAssumed:
+			all = append(all, line{dimLine, caution.Text})
 		case fix.Risk == suggest.RiskCritical:
-			all = append(all, line{criticalLine, text})
+			all = append(all, line{criticalLine, caution.Text})
 		default:
-			all = append(all, line{warningLine, text})
+			all = append(all, line{warningLine, caution.Text})
 		}
 	}
 	return all
 }
 
-var keyForNeed = map[string]string{
-	"--subject": "Press s to type the subject.", "-n": "Press n to type the namespace.", "--owner": "Press o to type the owner.",
-	"--watch-namespace": "Press n to type the namespaces.", "--allow-critical": "Withheld until you press ! and confirm.", "-e": "Paste the whole message.",
+var keyForNeed = map[suggest.Need]string{
+	suggest.NeedSubject:        "Press s to type the subject.",
+	suggest.NeedNamespace:      "Press n to type the namespace.",
+	suggest.NeedOwner:          "Press o to type the owner.",
+	suggest.NeedWatchNamespace: "Press n to type the namespaces.",
+	suggest.NeedAllowCritical:  "Withheld until you press ! and confirm.",
+	suggest.NeedWholeMessage:   "Paste the whole message.",
 }
 
 // detail explains a finding: its cause and chosen fix, then the other fixes, then the message.
 func (m *model) detail(r *row) []line {
 	all := []line{{styledLine, m.fixTabs(r)}}
-	if r.state == stateLeftOut {
+	if r.State == triage.StateLeftOut {
 		all = append(all, line{warningLine, "Left out of the YAML. Press space to take it back."})
 	}
-	for _, fix := range r.chosen() {
+	for _, fix := range r.Chosen() {
 		all = append(all, fixLines(fix)...)
 	}
 	all = append(all, line{}, line{headingLine, fmt.Sprintf("Message (%s:%d)", r.Source, r.Line)}, line{styledLine, m.marked(r)})
-	for _, fix := range r.fixes {
+	for _, fix := range r.Fixes {
 		if !fix.Recommended {
 			all = append(all, line{}, line{headingLine, "Other fix: " + label(fix)})
 			all = append(all, fixLines(fix)...)
@@ -80,17 +85,15 @@ func (m *model) detail(r *row) []line {
 }
 
 func fixLines(fix *suggest.Fix) []line {
-	all := append([]line{{proseLine, report.Summary(fix)}}, cautionLines(fix)...)
+	all := append([]line{{proseLine, fix.Headline}}, cautionLines(fix)...)
 	for _, need := range fix.Needs {
-		all = append(all, line{warningLine, keyForNeed[need]})
+		all = append(all, line{warningLine, keyForNeed[suggest.Need(need)]})
 	}
 	var steps []line
-	for _, step := range fix.Steps {
+	for _, step := range fix.Guidance {
 		// A step that names a needed flag is replaced by its key above.
-		if !slices.ContainsFunc(fix.Needs, func(flag string) bool {
-			return strings.Contains(step, " "+flag+" ") || strings.HasSuffix(step, flag+".")
-		}) {
-			steps = append(steps, line{proseLine, "- " + step})
+		if step.Supplies == "" {
+			steps = append(steps, line{proseLine, "- " + step.Text})
 		}
 	}
 	for _, text := range report.Inferences(fix) {
@@ -125,7 +128,7 @@ func label(fix *suggest.Fix) string {
 
 func (m *model) fixTabs(r *row) string {
 	tabs := []string{m.theme.bold.Render("Fix:")}
-	for _, fix := range slices.CompactFunc(slices.Clone(r.fixes), func(a, b *suggest.Fix) bool { return a.Variant == b.Variant }) {
+	for _, fix := range slices.CompactFunc(slices.Clone(r.Fixes), func(a, b *suggest.Fix) bool { return a.Variant == b.Variant }) {
 		if fix.Recommended {
 			tabs = append(tabs, m.theme.field.Render("● "+label(fix)))
 		} else {

@@ -38,7 +38,8 @@ func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
 		m.edit(key)
 		return nil
 	}
-	if m.dialog, m.message = nil, ""; d.body != nil {
+	m.dialog, m.message = nil, ""
+	if d.body != nil {
 		m.scroll = 0
 	}
 	switch {
@@ -59,7 +60,8 @@ func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
 
 func (m *model) edit(msg tea.Msg) {
 	d := m.dialog
-	if *d.input, _ = d.input.Update(msg); d.edited != nil {
+	*d.input, _ = d.input.Update(msg)
+	if d.edited != nil {
 		d.edited(d.input.Value())
 	}
 }

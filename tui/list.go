@@ -41,11 +41,11 @@ func (m *model) list(width, height int) []string {
 		if i == m.listTop || m.startsGroup(i) {
 			rows = append(rows, m.theme.bold.Render(fit(r.subject, width)))
 		}
-		text, risk, state := cells(r.request, r.scope, shortCount(r.count), r.lastSeen.Format("15:04:05")), fit(string(r.Risk), 9), fit(string(r.state), 10)
+		text, risk, state := cells(r.request, r.scope, shortCount(r.tally.Count), r.tally.LastSeen.Format("15:04:05")), fit(string(r.Risk), 9), fit(string(r.State), 10)
 		if i == m.cursor {
 			rows = append(rows, m.theme.selected.Render("› "+text+risk+state))
 		} else {
-			rows = append(rows, "  "+text+m.theme.forRisk(r.Risk).Render(risk)+m.theme.forState(r.state).Render(state))
+			rows = append(rows, "  "+text+m.theme.forRisk(r.Risk).Render(risk)+m.theme.forState(r.State).Render(state))
 		}
 	}
 	return rows
@@ -56,7 +56,8 @@ func (m *model) keepCursorIn(height int) {
 	topFor := func(last int) int {
 		top, used := last, 2
 		for ; top > 0; top-- {
-			if used++; m.startsGroup(top) {
+			used++
+			if m.startsGroup(top) {
 				used++
 			}
 			if used > height {

@@ -90,7 +90,7 @@ func (m *model) refilter() {
 }
 
 func (r *row) matches(words []string) bool {
-	text := strings.ToLower(strings.Join([]string{r.subject, r.request, r.scope, string(r.state), string(r.Risk)}, " "))
+	text := strings.ToLower(strings.Join([]string{r.subject, r.request, r.scope, string(r.State), string(r.Risk)}, " "))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
@@ -105,7 +105,8 @@ func (m *model) selectID(id string) bool {
 func (m *model) moveTo(cursor int) {
 	m.cursor = max(0, min(cursor, len(m.visible)-1))
 	if r := m.current(); r != nil && r.ID != m.selected {
-		if m.selected = r.ID; m.pane == paneDetail {
+		m.selected = r.ID
+		if m.pane == paneDetail {
 			m.scroll = 0
 		}
 	}

@@ -49,7 +49,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case textOf(key) == "" && !waiting:
 		return m.command(key)
 	}
-	if m.typing.keys, m.typing.last = append(m.typing.keys, key), time.Now(); waiting {
+	m.typing.keys = append(m.typing.keys, key)
+	m.typing.last = time.Now()
+	if waiting {
 		return nil
 	}
 	return endBurstAfter(typingGap)
@@ -73,7 +75,8 @@ func (m *model) endBurst() tea.Cmd {
 		return endBurstAfter(left)
 	}
 	keys := m.typing.keys
-	if m.typing.keys = nil; !typed {
+	m.typing.keys = nil
+	if !typed {
 		return m.paste(text.String())
 	}
 	var cmds []tea.Cmd
@@ -107,20 +110,21 @@ func (p pasted) summary() string {
 
 // pasteSink passes a paste on to the session, and notes what was in it.
 type pasteSink struct {
-	*triage.Session
+	*triage.Input
 	outcome pasted
 }
 
 func (s *pasteSink) Denial(d parser.Denial) {
-	if s.outcome.denials++; s.outcome.first == "" {
-		s.outcome.first, _ = new(parser.Collector).Add(d)
+	s.outcome.denials++
+	if s.outcome.first == "" {
+		s.outcome.first = parser.FindingID(&d)
 	}
-	s.Session.Denial(d)
+	s.Input.Denial(d)
 }
 
 func (s *pasteSink) Progress(lines int, bytes int64) {
 	s.outcome.lines += lines
-	s.Session.Progress(lines, bytes)
+	s.Input.Progress(lines, bytes)
 }
 
 func (m *model) paste(text string) tea.Cmd {
@@ -130,7 +134,7 @@ func (m *model) paste(text string) tea.Cmd {
 	}
 	m.dialog = nil
 	m.pastes++
-	sink, name := &pasteSink{Session: m.Session}, fmt.Sprintf("paste %d", m.pastes)
+	sink, name := &pasteSink{Input: m.Session.Input}, fmt.Sprintf("paste %d", m.pastes)
 	return func() tea.Msg {
 		source.Text(sink, name, text)
 		return sink.outcome

@@ -5,6 +5,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -37,13 +38,13 @@ func (t theme) forRisk(risk suggest.Risk) lipgloss.Style {
 	}
 }
 
-func (t theme) forState(s state) lipgloss.Style {
+func (t theme) forState(s triage.State) lipgloss.Style {
 	switch s {
-	case stateResolved, stateAllowed:
+	case triage.StateResolved, triage.StateAllowed:
 		return t.good
-	case stateNeeds, stateWithheld:
+	case triage.StateNeeds, triage.StateWithheld:
 		return t.warning
-	case stateLeftOut:
+	case triage.StateLeftOut:
 		return t.dim
 	default:
 		return t.plain

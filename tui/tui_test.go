@@ -25,7 +25,7 @@ func denial(account, resource int) string {
 }
 
 func (m *model) read(text string) {
-	source.Text(m.Session, "test", text)
+	source.Text(m.Session.Input, "test", text)
 	status := m.Session.Status()
 	m.Update(plan(m.Session, status).counted(m.Session, status))
 }
@@ -40,7 +40,7 @@ func TestEveryScreenFitsAndKeepsLogTextInert(t *testing.T) {
 		m.read(example.Input)
 	}
 	m.read("admission webhook \"\x1b]0;x\a\" denied the request: \u202e日本語" + strings.Repeat("語", 500) + "\n")
-	m.Session.Fail(errors.New("a\nb\x1b[2J"))
+	m.Session.Notices.Fail(errors.New("a\nb\x1b[2J"))
 	m.read("")
 	for _, size := range []tea.WindowSizeMsg{{Width: 80, Height: 24}, {Width: 160, Height: 48}, {Width: 50, Height: 10}} {
 		m.Update(size)
@@ -108,11 +108,11 @@ func BenchmarkKeyPressUnderAFlood(b *testing.B) {
 	defer running.Wait()
 	defer keyboard.Close()
 	defer cancel()
-	source.Text(session, "flood", log.String())
+	source.Text(session.Input, "flood", log.String())
 	ready := screen.expect("5000")
 	flood, writer := io.Pipe()
 	defer flood.Close()
-	running.Go(func() { source.Stream(ctx, session, "flood", flood) })
+	running.Go(func() { source.Stream(ctx, session.Input, "flood", flood) })
 	running.Go(func() {
 		batch := []byte(log.String())
 		for due := time.Now(); ; due = due.Add(time.Second * findings / linesPerSecond) {

@@ -133,7 +133,7 @@ func (m *model) paneContent(height int) (title string, content []line) {
 		}
 		return "Combined YAML", content
 	case r != nil:
-		return "Why: " + string(r.fixes[0].Cause), m.detail(r)
+		return "Why: " + string(r.Fixes[0].Cause), m.detail(r)
 	}
 	return "Detail", nil
 }

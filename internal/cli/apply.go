@@ -25,22 +25,25 @@ func (a *app) applyPlan(ctx context.Context, session *triage.Session, plan sugge
 	if err != nil {
 		return err
 	}
-	if !a.yes {
-		err = confirmOnTerminal(client, plan)
-	} else if a.options.Subject == "" && slices.ContainsFunc(plan.Fixes, func(fix suggest.Fix) bool {
-		return fix.Recommended && len(fix.Objects) > 0 && fix.Risk != suggest.RiskLow
-	}) {
-		err = errors.New("a log can name any identity, so --yes covers high-risk grants only together with --subject; nothing was applied")
-	}
-	if err != nil {
+	if err := a.getConsent(session, client, plan); err != nil {
 		return err
 	}
 	a.say("applying to " + client.String())
-	lines, err := session.Apply(ctx, client, plan)
+	lines, err := session.Cluster.Apply(ctx, client, plan)
 	for _, line := range lines {
 		a.say(line)
 	}
 	return err
+}
+
+func (a *app) getConsent(session *triage.Session, client *cluster.Client, plan suggest.Plan) error {
+	if !a.yes {
+		return confirmOnTerminal(client, plan)
+	}
+	if err := session.CheckUnattended(plan); err != nil {
+		return fmt.Errorf("%w; nothing was applied", err)
+	}
+	return nil
 }
 
 // confirmOnTerminal asks on the terminal itself, since stdin may be the log and stdout a file.

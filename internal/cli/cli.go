@@ -63,6 +63,8 @@ func Run(args []string, streams Streams) int {
 type app struct {
 	Streams
 	flags
+	// stream is set while findings are printed as they come.
+	stream *stream
 	// stderr keeps messages from several goroutines apart, and off the progress line.
 	stderr     sync.Mutex
 	onProgress bool

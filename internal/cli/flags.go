@@ -13,7 +13,7 @@ import (
 
 type flags struct {
 	options                      suggest.Options
-	format                       report.Format
+	output                       formatFlag
 	rbac                         []string
 	tui, fromCluster, apply, yes bool
 	exitCode, follow             bool
@@ -26,7 +26,7 @@ func newApp(streams Streams) *app {
 
 func (f *flags) register(set *pflag.FlagSet) {
 	set.SortFlags = false
-	set.VarP(&f.format, "output", "o", "yaml, json, jsonl, text, kubectl, kubebuilder or diff (default: the TUI on a terminal, else yaml)")
+	set.VarP(&f.output, "output", "o", formatUsage())
 	set.BoolVar(&f.tui, "tui", false, "open the TUI even if stdout is redirected")
 	set.BoolVarP(&f.follow, "follow", "f", false, "keep reading files or pods as they grow")
 	set.BoolVar(&f.options.Exact, "exact", false, "grant only what was denied: infer nothing, and pin every name")
@@ -58,11 +58,11 @@ func (f *flags) validate() error {
 		message string
 	}{
 		{f.options.Namespace != "" && f.options.ClusterWide, "-n and -A exclude each other"},
-		{f.tui && f.format != "" && f.format != report.FormatYAML, "--tui prints YAML when it quits, so it takes no other -o"},
+		{f.tui && f.output.format() != report.Default(), "--tui prints YAML when it quits, so it takes no other -o"},
 		{f.tui && f.apply, "--apply and --tui exclude each other: in the TUI, press a"},
 		{f.yes && !f.apply, "--yes only has a meaning with --apply"},
 		{f.apply && f.follow, "--apply needs an input that ends: drop -f, or press a in the TUI"},
-		{f.format == report.FormatDiff && len(f.rbac) == 0, "-o diff needs manifests to patch: pass --rbac PATH"},
+		{f.output.format().IsPatch() && len(f.rbac) == 0, "-o diff needs manifests to patch: pass --rbac PATH"},
 	} {
 		if wrong.is {
 			errs = append(errs, errors.New(wrong.message))

@@ -57,16 +57,16 @@ func transcript(args ...string) []byte {
 func TestGoldenOutputs(t *testing.T) {
 	inputs := goldenInputs(t)
 	for _, format := range report.Formats {
-		t.Run(format, func(t *testing.T) {
-			flags := []string{"-o", format}
-			if format == "diff" {
+		t.Run(format.Name, func(t *testing.T) {
+			flags := []string{"-o", format.Name}
+			if format.IsPatch() {
 				flags = append(flags, "--rbac", "testdata/rbac.yaml")
 			}
 			var archive txtar.Archive
 			for _, input := range inputs {
 				archive.Files = append(archive.Files, txtar.File{Name: input.name, Data: transcript(append(input.args, flags...)...)})
 			}
-			compareWithGolden(t, filepath.Join("testdata", "golden", format+".txtar"), txtar.Format(&archive))
+			compareWithGolden(t, filepath.Join("testdata", "golden", format.Name+".txtar"), txtar.Format(&archive))
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
@@ -47,7 +48,8 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 			if err != nil {
 				return err
 			}
-			if query.Follow = a.follow; !a.options.ClusterWide {
+			query.Follow = a.follow
+			if !a.options.ClusterWide {
 				query.Namespace = client.Namespace
 			}
 			// Here -n and -A say where to look. Each pod supplies the namespace that a message lacks.
@@ -79,12 +81,11 @@ func (a *app) printOwnRole(err error) {
 	if len(denials) == 0 {
 		return
 	}
-	var findings []parser.Finding
-	for i, r := range refusal.Needs {
-		needed := parser.Denial{Kind: parser.KindRBAC, User: denials[0].User, Verb: r.Verb, Group: r.Group, Resource: r.Resource, Subresource: r.Subresource, Namespace: r.Namespace}
-		findings = append(findings, parser.Finding{ID: fmt.Sprint(i), Denial: needed})
+	needs := slices.Clone(refusal.Needs)
+	for i := range needs {
+		needs[i].User = denials[0].User
 	}
-	if objects := suggest.Suggest(findings, suggest.Options{Exact: true}).Objects(); len(objects) > 0 {
+	if objects := suggest.ForRequests(needs, suggest.Options{Exact: true}).Objects(); len(objects) > 0 {
 		a.printErr("rbactriage: to run this command, you need:\n" + report.Manifests(objects))
 	}
 }

@@ -11,9 +11,6 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/manifest"
-	"github.com/rbactriage/rbactriage/internal/patch"
-	"github.com/rbactriage/rbactriage/internal/report"
-	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
@@ -33,51 +30,63 @@ func (a *app) run(ctx context.Context, in input) error {
 	if !in.endless && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200) // One reader's heap is small, and collecting it often costs more than the memory saved.
 	}
-	var early []triage.Notice
-	for _, path := range a.rbac {
-		manifest.Read(&a.options.Evidence, path, a.In,
-			func(err error) { early = append(early, triage.Notice{Err: err}) },
-			func(err error) {
-				early = append(early, triage.Notice{Err: fmt.Errorf("--rbac %w", err), Failure: true})
-			})
-	}
-	session := triage.NewSession(a.options)
 	screen := a.openScreen()
-	if screen == nil {
-		session.OnNotice = a.printNotice
-	}
-	for _, notice := range early {
-		session.Notify(notice)
-	}
-	if in.client == nil && a.fromCluster {
-		var err error
-		if in.client, err = cluster.Connect(a.kube); err != nil {
-			session.Fail(err)
-		}
-	}
-	if in.client != nil {
-		a.say("using " + in.client.String())
-		session.UseCluster(in.client)
-	}
-
+	session := a.startSession(in, screen == nil)
 	reading, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if screen != nil {
 		return a.runTUI(reading, screen, session, in)
 	}
-	streamed, err := a.readPlainly(reading, session, in)
-	if err != nil {
+	if err := a.readPlainly(reading, session, in); err != nil {
 		return err
 	}
 	interrupted := reading.Err() != nil
 	stop() // A second signal ends the program at once.
-	if err := session.Diagnose(ctx); err != nil && interrupted {
-		session.Warn(err)
-	} else if err != nil {
-		session.Fail(fmt.Errorf("%w; the answer below is from the message alone", err))
+	return a.conclude(ctx, session, interrupted)
+}
+
+// startSession gathers the evidence that the flags name.
+func (a *app) startSession(in input, printNotices bool) *triage.Session {
+	var early []triage.Notice
+	skipped := func(err error) { early = append(early, triage.Notice{Err: err}) }
+	failed := func(err error) {
+		early = append(early, triage.Notice{Err: fmt.Errorf("--rbac %w", err), Failure: true})
+	}
+	for _, path := range a.rbac {
+		manifest.Read(&a.options.Evidence, path, a.In, skipped, failed)
+	}
+	session := triage.NewSession(a.options)
+	if printNotices {
+		session.Notices.OnNotice = a.printNotice
+	}
+	for _, notice := range early {
+		session.Notices.Add(notice)
+	}
+	client := in.client
+	if client == nil && a.fromCluster {
+		var err error
+		if client, err = cluster.Connect(a.kube); err != nil {
+			session.Notices.Fail(err)
+		}
+	}
+	if client != nil {
+		a.say("using " + client.String())
+		session.Cluster.Use(client)
+	}
+	return session
+}
+
+// conclude plans for all that was read, prints the plan, and applies it if asked.
+func (a *app) conclude(ctx context.Context, session *triage.Session, interrupted bool) error {
+	switch err := session.Cluster.Diagnose(ctx); {
+	case err == nil:
+	case interrupted:
+		session.Notices.Warn(err)
+	default:
+		session.Notices.Fail(fmt.Errorf("%w; the answer below is from the message alone", err))
 	}
 	plan := session.Plan()
-	if err := a.print(session, plan, streamed); err != nil {
+	if err := a.print(session, plan); err != nil {
 		return err
 	}
 	if a.apply && interrupted {
@@ -98,78 +107,4 @@ func (a *app) exitFor(session *triage.Session, plan suggest.Plan) error {
 		return exitStatus(exitFindings)
 	}
 	return nil
-}
-
-// print writes the result. streamed says that jsonl has printed each finding already.
-func (a *app) print(session *triage.Session, plan suggest.Plan, streamed bool) error {
-	if len(plan.Findings) == 0 {
-		a.sayNothingFound(session)
-	}
-	var err error
-	switch a.format {
-	case report.FormatJSONL:
-		for _, f := range session.Findings() {
-			if err == nil && !streamed {
-				err = a.printLine(session.PlanFor(f))
-			}
-		}
-		return err
-	case report.FormatJSON, report.FormatText:
-		return report.Write(a.Out, a.format, plan)
-	case report.FormatDiff:
-		err = a.printDiff(plan)
-	case report.FormatKubectl, report.FormatKubebuilder:
-		err = report.Write(a.Out, a.format, plan)
-	default:
-		err = report.Write(a.Out, report.FormatYAML, plan)
-	}
-	// On a terminal, the comments have just said all this.
-	if !isTerminal(a.Out) || a.format == report.FormatDiff {
-		for _, notice := range report.Notices(plan) {
-			a.say(notice)
-		}
-	}
-	return err
-}
-
-func (a *app) printLine(plan suggest.Plan) error {
-	if len(plan.Findings) == 0 {
-		return nil
-	}
-	return report.Write(a.Out, report.FormatJSONL, plan)
-}
-
-func (a *app) printDiff(plan suggest.Plan) error {
-	diff, base, err := patch.Diff(plan, &a.options.Evidence)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprint(a.Out, diff)
-	here, hereErr := os.Stat(".")
-	if there, thereErr := os.Stat(base); hereErr == nil && thereErr == nil && !os.SameFile(here, there) {
-		a.say("the manifests are outside this folder, so apply the patch with: " + safe.Command("git", "-C", base, "apply"))
-	}
-	return err
-}
-
-func (a *app) sayNothingFound(session *triage.Session) {
-	status := session.Status()
-	read := counted(status.Lines, "line") + " from " + counted(int64(status.Sources), "source")
-	if others := len(session.Findings()); others > 0 {
-		a.say(fmt.Sprintf("no denials of %s in %s; --subject left out %d of others", a.options.Subject, read, others))
-	} else {
-		a.say("no denials in " + read)
-	}
-}
-
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-func (a *app) printNotice(n triage.Notice) {
-	a.say(n.Err.Error())
-	a.printOwnRole(n.Err)
 }

@@ -3,12 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/triage"
-	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -18,14 +18,21 @@ const (
 	progressDelay = 500 * time.Millisecond
 )
 
-// readPlainly reads the input to its end, or until ctx ends, and reports on the way. streamed says that it printed the jsonl output.
-func (a *app) readPlainly(ctx context.Context, session *triage.Session, in input) (streamed bool, err error) {
-	session.KeepFresh, streamed = in.live, in.live && a.format == report.FormatJSONL
-	if streamed {
-		if err := session.Diagnose(ctx); err != nil {
-			session.Warn(err)
+// readPlainly reads the input to its end, or until ctx ends, and reports on the way.
+func (a *app) readPlainly(ctx context.Context, session *triage.Session, in input) error {
+	w := watcher{app: a, session: session, started: time.Now()}
+	streams := in.live && a.output.format().Streams
+	if streams || in.live && session.Status().Context != "" {
+		w.tracker = session.Track()
+	}
+	if streams {
+		a.stream = &stream{out: a.Out, format: a.output.format(), tracker: w.tracker}
+		if err := session.Cluster.Diagnose(ctx); err != nil {
+			session.Notices.Warn(err)
 		}
 	}
+	session.Input.KeepFresh = in.live && !streams
+
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -33,42 +40,45 @@ func (a *app) readPlainly(ctx context.Context, session *triage.Session, in input
 	done := make(chan struct{})
 	running.Go(func() {
 		defer close(done)
-		in.read(ctx, session)
-		session.Finish()
+		in.read(ctx, session.Input)
+		session.Input.Finish()
 	})
 	if in.live {
-		running.Go(func() { session.KeepDiagnosing(ctx) })
+		running.Go(func() { session.Cluster.KeepDiagnosing(ctx) })
 	}
-
-	w := watcher{app: a, session: session, streamed: streamed, started: time.Now(), resolved: map[string]bool{}}
-	defer a.printErr("")
-	for err == nil {
-		select {
-		case <-done:
-			if streamed {
-				err = w.announce(context.WithoutCancel(ctx))
-			}
-			return streamed, err
-		case <-session.Changed():
-		}
-		select {
-		case <-done:
-		case <-time.After(announceDelay):
-			w.showProgress()
-			err = w.announce(ctx)
-		}
-	}
-	return streamed, err
+	defer a.printErr("") // This clears the progress line.
+	return w.watch(ctx, done)
 }
 
 // watcher tells the user what happens while an input is still open.
 type watcher struct {
 	*app
-	session  *triage.Session
-	streamed bool
-	started  time.Time
-	revision int
-	resolved map[string]bool
+	session *triage.Session
+	// tracker is nil where nothing is said of fixes until the end, which saves planning on the way.
+	tracker *triage.Tracker
+	started time.Time
+}
+
+func (w *watcher) watch(ctx context.Context, done <-chan struct{}) error {
+	for pause := announceDelay; ; {
+		select {
+		case <-done:
+			return nil
+		case <-w.session.Changed():
+		}
+		select {
+		case <-done:
+			return nil
+		case <-time.After(pause):
+		}
+		began := time.Now()
+		w.showProgress()
+		if err := w.announce(ctx); err != nil {
+			return err
+		}
+		// Resting as long as the work took leaves most of a core to the reading.
+		pause = max(announceDelay, time.Since(began))
+	}
 }
 
 func (w *watcher) showProgress() {
@@ -84,47 +94,43 @@ func (w *watcher) showProgress() {
 }
 
 func (w *watcher) announce(ctx context.Context) error {
-	for _, f := range w.session.TakeFresh() {
-		if !w.streamed {
-			if len(suggest.Suggest([]parser.Finding{f}, suggest.Options{Facts: w.options.Facts}).Findings) > 0 {
-				w.say("found: " + report.Headline(&f))
-			}
-			continue
-		}
-		plan := w.session.PlanFor(f)
-		if w.session.Status().Context != "" {
-			// A review that fails or lags must not hold the finding back. The next round repeats it.
-			brief, cancel := context.WithTimeout(ctx, announceDelay)
-			_ = w.session.Review(brief, plan)
-			cancel()
-			plan = w.session.PlanFor(f)
-		}
-		w.resolved[f.ID] = len(w.session.Resolved(plan)) > 0
-		if err := w.printLine(plan); err != nil {
-			return err
+	for _, f := range w.session.Input.TakeFresh() {
+		if w.options.Concerns(f.User) {
+			w.say("found: " + report.Headline(&f))
 		}
 	}
-	return w.announceResolved()
-}
-
-func (w *watcher) announceResolved() error {
-	status := w.session.Status()
-	if status.Context == "" || status.Revision == w.revision || !w.session.KeepFresh {
+	if w.tracker == nil {
 		return nil
 	}
-	w.revision = status.Revision
-	resolved := w.session.Resolved(w.session.Plan())
-	for _, f := range w.session.Findings() {
-		if !resolved[f.ID] || w.resolved[f.ID] {
-			continue
-		}
-		w.resolved[f.ID] = true
-		w.say("resolved: " + report.Headline(&f))
-		if w.streamed {
-			if err := w.printLine(w.session.PlanFor(f)); err != nil {
-				return err
-			}
+	updates := w.tracker.Updates(ctx)
+	for _, update := range updates {
+		if update.Resolved {
+			w.say("resolved: " + report.Headline(&update.Finding.Finding))
 		}
 	}
-	return nil
+	if w.stream == nil {
+		return nil
+	}
+	return w.stream.print(updates)
 }
+
+// stream prints each finding at first sight, and again when its fix changes.
+type stream struct {
+	out     io.Writer
+	format  *report.Format
+	tracker *triage.Tracker
+}
+
+func (s *stream) print(updates []triage.Update) error {
+	var changed suggest.Plan
+	for _, update := range updates {
+		if update.FixChanged {
+			changed.Findings = append(changed.Findings, *update.Finding)
+		}
+	}
+	_, err := io.WriteString(s.out, s.format.Render(changed))
+	return err
+}
+
+// finish brings the output up to the final plan.
+func (s *stream) finish(plan suggest.Plan) error { return s.print(s.tracker.Compare(plan)) }

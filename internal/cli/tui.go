@@ -17,7 +17,10 @@ import (
 type screen struct{ in, out *os.File }
 
 func (a *app) wantsTUI() bool {
-	return (a.tui || a.format == "" && !a.apply && isTerminal(a.Out)) && os.Getenv("TERM") != "dumb"
+	if os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	return a.tui || !a.output.isSet() && !a.apply && isTerminal(a.Out)
 }
 
 // openScreen returns nil if the result should be printed instead.
@@ -41,10 +44,10 @@ func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Sessio
 	reading, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		in.read(reading, session)
-		session.Finish()
+		in.read(reading, session.Input)
+		session.Input.Finish()
 	})
-	running.Go(func() { session.KeepDiagnosing(reading) })
+	running.Go(func() { session.Cluster.KeepDiagnosing(reading) })
 	err := tui.Run(ctx, tui.Config{Session: session, In: screen.in, Out: screen.out, Connect: func() (*cluster.Client, error) {
 		if in.isDemo {
 			return nil, errors.New("the demo's errors are not your cluster's, so it applies nothing")
@@ -63,7 +66,7 @@ func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Sessio
 	for _, notice := range session.Status().Notices {
 		a.printNotice(notice)
 	}
-	if err := a.print(session, plan, false); err != nil {
+	if err := a.print(session, plan); err != nil {
 		return err
 	}
 	return a.exitFor(session, plan)

@@ -13,6 +13,17 @@ import (
 
 const jsonVersion = 1
 
+func indentedJSON(plan suggest.Plan) string { return encodeJSON(plan, "  ") }
+
+// jsonLines gives each finding a line, with its own part of the plan.
+func jsonLines(plan suggest.Plan) string {
+	var out strings.Builder
+	for i := range plan.Findings {
+		out.WriteString(encodeJSON(plan.Findings[i].Own(), ""))
+	}
+	return out.String()
+}
+
 func encodeJSON(plan suggest.Plan, indent string) string {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
@@ -22,10 +33,13 @@ func encodeJSON(plan suggest.Plan, indent string) string {
 		Version int `json:"version"`
 		suggest.Plan
 	}{jsonVersion, plan})
+	return escapeUnprintable(encoded.String())
+}
 
-	// JSON allows raw C1 controls and direction overrides, which a terminal would obey.
+// escapeUnprintable is needed because JSON allows raw C1 controls and direction overrides, which a terminal would obey.
+func escapeUnprintable(rest string) string {
 	var out strings.Builder
-	for rest := encoded.String(); ; {
+	for {
 		at := strings.IndexFunc(rest, func(r rune) bool { return r > '~' && !unicode.IsPrint(r) })
 		if at < 0 {
 			return out.String() + rest

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -28,24 +30,29 @@ func kubebuilderMarkers(plan suggest.Plan) string {
 		}
 		for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 			for _, rule := range suggest.Rules(byNamespace[namespace]) {
-				var arguments []string
-				for _, f := range ruleFields(rule) {
-					arguments = append(arguments, f.marker+"="+markerValues(f.values...))
-				}
-				if namespace != "" {
-					arguments = append(arguments, "namespace="+markerValues(namespace))
-				}
-				out.WriteString(lead + "+kubebuilder:rbac:" + strings.Join(arguments, ",") + "\n")
+				out.WriteString(lead + marker(rule, namespace) + "\n")
 			}
 		}
 	}
 	return out.String()
 }
 
+func marker(rule rbacv1.PolicyRule, namespace string) string {
+	var arguments []string
+	for _, f := range ruleFields(rule) {
+		arguments = append(arguments, f.marker+"="+markerValues(f.values...))
+	}
+	if namespace != "" {
+		arguments = append(arguments, "namespace="+markerValues(namespace))
+	}
+	return "+kubebuilder:rbac:" + strings.Join(arguments, ",")
+}
+
 func markerValues(values ...string) string {
 	quoted := make([]string, len(values))
 	for i, value := range values {
-		if quoted[i] = value; !isPlain(value, "-./") {
+		quoted[i] = value
+		if !isPlain(value, "-./") {
 			quoted[i] = strconv.Quote(value)
 		}
 	}

@@ -1,58 +1,53 @@
-// Package report writes a plan in each output format. It decides nothing, and
+// Package report writes a plan in each output format. It decides nothing, opens no file, and
 // passes all text that may come from a log through package safe.
 package report
 
-import (
-	"fmt"
-	"io"
-	"slices"
-	"strings"
-
-	"github.com/rbactriage/rbactriage/suggest"
-)
+import "github.com/rbactriage/rbactriage/suggest"
 
 // Format is a value of -o.
-type Format string
+type Format struct {
+	Name string
+	// Render gives the whole output. It is nil for the patch, which package patch makes from the manifests.
+	Render func(suggest.Plan) string
+	// Cautions says where the output has a fix's warnings and assumptions.
+	Cautions Placement
+	// Streams says that each finding can be printed by itself, as soon as it is found.
+	Streams bool
+}
 
-// The formats.
+// Placement says how well an output shows the cautions, and so whether stderr must repeat them.
+type Placement int
+
+// The placements.
 const (
-	FormatYAML        Format = "yaml"
-	FormatJSON        Format = "json"
-	FormatJSONL       Format = "jsonl"
-	FormatText        Format = "text"
-	FormatKubectl     Format = "kubectl"
-	FormatKubebuilder Format = "kubebuilder"
-	FormatDiff        Format = "diff"
+	InFull Placement = iota
+	// InComments are seen on a terminal, and lost in a pipe.
+	InComments
+	Nowhere
 )
 
-// Formats lists the values of -o.
-var Formats = []string{"yaml", "json", "jsonl", "text", "kubectl", "kubebuilder", "diff"}
+// Formats is the one list of outputs. The flag, its help, its completion and the tests all read it. The first is the default.
+var Formats = []*Format{
+	{Name: "yaml", Render: YAML, Cautions: InComments},
+	{Name: "json", Render: indentedJSON},
+	{Name: "jsonl", Render: jsonLines, Streams: true},
+	{Name: "text", Render: text},
+	{Name: "kubectl", Render: kubectlCommands, Cautions: InComments},
+	{Name: "kubebuilder", Render: kubebuilderMarkers, Cautions: InComments},
+	{Name: "diff", Cautions: Nowhere},
+}
 
-// Set implements pflag.Value.
-func (f *Format) Set(value string) error {
-	if !slices.Contains(Formats, value) {
-		return fmt.Errorf("must be one of %s", strings.Join(Formats, ", "))
+// Default is what is printed without -o, and when the TUI quits.
+func Default() *Format { return Formats[0] }
+
+// IsPatch reports whether the output is a patch to the manifests.
+func (f *Format) IsPatch() bool { return f.Render == nil }
+
+// Names lists the values of -o.
+func Names() []string {
+	names := make([]string, len(Formats))
+	for i, format := range Formats {
+		names[i] = format.Name
 	}
-	*f = Format(value)
-	return nil
-}
-
-func (f *Format) String() string { return string(*f) }
-
-// Type implements pflag.Value.
-func (*Format) Type() string { return "format" }
-
-var renderers = map[Format]func(suggest.Plan) string{
-	FormatYAML:        YAML,
-	FormatJSON:        func(plan suggest.Plan) string { return encodeJSON(plan, "  ") },
-	FormatJSONL:       func(plan suggest.Plan) string { return encodeJSON(plan, "") },
-	FormatText:        text,
-	FormatKubectl:     kubectlCommands,
-	FormatKubebuilder: kubebuilderMarkers,
-}
-
-// Write prints a plan. [FormatDiff] needs the manifests too, and comes from package patch.
-func Write(w io.Writer, format Format, plan suggest.Plan) error {
-	_, err := io.WriteString(w, renderers[format](plan))
-	return err
+	return names
 }

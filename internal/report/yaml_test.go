@@ -57,10 +57,12 @@ func FuzzTextToYAML(f *testing.F) {
 				t.Fatalf("a critical grant was not withheld: %+v", fix)
 			}
 		}
-		for _, format := range []report.Format{report.FormatYAML, report.FormatJSON, report.FormatText, report.FormatKubectl, report.FormatKubebuilder} {
-			var out strings.Builder
-			if err := report.Write(&out, format, plan); err != nil || strings.ContainsFunc(out.String(), func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
-				t.Fatalf("-o %s: error %v, or a control character in %q", format, err, out.String())
+		for _, format := range report.Formats {
+			if format.IsPatch() {
+				continue
+			}
+			if out := format.Render(plan); strings.ContainsFunc(out, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
+				t.Fatalf("-o %s has a control character: %q", format.Name, out)
 			}
 		}
 	})

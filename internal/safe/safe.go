@@ -36,7 +36,8 @@ var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord().MatchString(word) {
+		quoted[i] = word
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(Line(word), "'", `'\''`) + "'"
 		}
 	}

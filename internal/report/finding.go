@@ -1,0 +1,51 @@
+package report
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Subject shortens a service account's user name to what --subject takes.
+func Subject(user string) string {
+	return safe.Line(cmp.Or(strings.TrimPrefix(user, rbac.AccountPrefix), "(unknown caller)"))
+}
+
+// Request says in a few words what a finding was refused.
+func Request(f *parser.Finding) string {
+	r := suggest.Request{Verb: f.Verb, Group: f.Group, Resource: f.Resource, Subresource: f.Subresource, Name: f.Name, Path: f.Path}
+	text := r.String()
+	if len(f.Names) > 1 {
+		text += " and others"
+	}
+	if f.Kind != parser.KindRBAC {
+		text = strings.TrimSuffix(string(f.Kind)+": "+cmp.Or(text, f.Webhook, f.Policy), ": ")
+	}
+	return safe.Line(text)
+}
+
+// Scope gives a finding's namespace, "cluster", or "" if the message does not say.
+func Scope(f *parser.Finding) string {
+	if f.Namespace == "" && f.Kind == parser.KindRBAC && !f.Lacks(parser.PartScope) {
+		return "cluster"
+	}
+	return safe.Line(f.Namespace)
+}
+
+// Headline describes a finding in one line.
+func Headline(f *parser.Finding) string {
+	line := Request(f)
+	if f.Kind == parser.KindRBAC {
+		line = Subject(f.User) + " cannot " + line
+	}
+	if f.Namespace != "" {
+		return line + " in " + Scope(f)
+	} else if Scope(f) != "" && f.Path == "" {
+		return line + " at cluster scope"
+	}
+	return line
+}

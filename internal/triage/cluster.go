@@ -1,0 +1,219 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Cluster is what a run knows of a live cluster: its objects, and its answers to access reviews.
+// Until Use is called, it reads nothing.
+type Cluster struct {
+	changes *changes
+	notices *Notices
+	plan    func() suggest.Plan
+
+	mu      sync.Mutex
+	client  *cluster.Client
+	objects suggest.Evidence
+	reviews map[suggest.Request]bool
+}
+
+func newCluster(c *changes, notices *Notices, plan func() suggest.Plan) *Cluster {
+	return &Cluster{changes: c, notices: notices, plan: plan, reviews: map[suggest.Request]bool{}}
+}
+
+// Use makes a cluster the evidence.
+func (c *Cluster) Use(client *cluster.Client) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.client = client
+	c.changes.touch()
+}
+
+func (c *Cluster) inUse() *cluster.Client {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.client
+}
+
+func (c *Cluster) context() string {
+	if client := c.inUse(); client != nil {
+		return client.Context
+	}
+	return ""
+}
+
+func (c *Cluster) evidence() suggest.Evidence {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	evidence := c.objects
+	evidence.Reviews = maps.Clone(c.reviews)
+	return evidence
+}
+
+// allows reports whether there are requests, and the cluster has reviewed and allowed them all.
+func (c *Cluster) allows(requests []suggest.Request) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(requests) > 0 && !slices.ContainsFunc(requests, func(r suggest.Request) bool { return !c.reviews[r] })
+}
+
+// Diagnose reads the cluster's RBAC and has it review every finding.
+func (c *Cluster) Diagnose(ctx context.Context) error {
+	client := c.inUse()
+	if client == nil {
+		return nil
+	}
+	if err := c.readObjects(ctx, client); err != nil {
+		return err
+	}
+	_, err := c.review(ctx, client, requestsIn(c.plan()))
+	if errors.Is(err, cluster.ErrMayNotReview) {
+		c.notices.Warn(err)
+		return nil
+	}
+	return err
+}
+
+func (c *Cluster) readObjects(ctx context.Context, client *cluster.Client) error {
+	namespaces := namespacesIn(c.plan())
+	if len(namespaces) == 0 {
+		namespaces = []string{client.Namespace}
+	}
+	objects, unread, err := client.Evidence(ctx, namespaces)
+	if err != nil {
+		return err
+	}
+	if len(unread) > 0 {
+		c.notices.Warn(fmt.Errorf("you may not read %s, so the diagnosis is partial", strings.Join(unread, ", ")))
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.objects = objects
+	c.changes.revise()
+	return nil
+}
+
+// namespacesIn lists where the findings' requests and accounts are.
+func namespacesIn(plan suggest.Plan) []string {
+	namespaces := sets.New[string]()
+	for i := range plan.Findings {
+		f := &plan.Findings[i]
+		namespaces.Insert(f.Namespace, rbac.Identify(f.User).Namespace)
+	}
+	return slices.DeleteFunc(sets.List(namespaces), func(name string) bool { return !rbac.IsNamespace(name) })
+}
+
+// requestsIn lists a plan's denied requests, and the inferred ones, which may be held already.
+func requestsIn(plan suggest.Plan) []suggest.Request {
+	var requests []suggest.Request
+	seen := sets.New[suggest.Request]()
+	add := func(r suggest.Request) {
+		if !seen.Has(r) {
+			seen.Insert(r)
+			requests = append(requests, r)
+		}
+	}
+	for i := range plan.Findings {
+		for _, r := range plan.Findings[i].Requests {
+			add(r)
+		}
+	}
+	for i := range plan.Fixes {
+		if fix := &plan.Fixes[i]; fix.Recommended {
+			for _, g := range fix.Grants {
+				add(g.Request)
+			}
+		}
+	}
+	return requests
+}
+
+// review asks the cluster, and keeps its answers as evidence.
+func (c *Cluster) review(ctx context.Context, client *cluster.Client, requests []suggest.Request) (map[suggest.Request]bool, error) {
+	answers, err := client.Review(ctx, requests)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for r, allowed := range answers {
+		if before, known := c.reviews[r]; !known || before != allowed {
+			c.reviews[r] = allowed
+			c.changes.revise()
+		}
+	}
+	return answers, err
+}
+
+// KeepDiagnosing reviews the findings until ctx ends, so that one shows as resolved whoever fixed it.
+func (c *Cluster) KeepDiagnosing(ctx context.Context) {
+	client := c.inUse()
+	if client == nil {
+		return
+	}
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	rounds := reviewRounds{cluster: c, client: client, revision: -1}
+	for {
+		if err := rounds.next(ctx); err != nil && ctx.Err() == nil {
+			c.notices.Warn(err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// reviewRounds goes through the plan's requests again and again, a batch at a time.
+type reviewRounds struct {
+	cluster *Cluster
+	client  *cluster.Client
+
+	// requests are those of the plan at this revision. turn is the first that is due.
+	requests       []suggest.Request
+	revision, turn int
+	objectsRead    time.Time
+}
+
+func (r *reviewRounds) next(ctx context.Context) error {
+	const batch = 50 // This bounds the load on the API server.
+	if r.cluster.changes.revision() != r.revision {
+		if err := r.replan(ctx); err != nil {
+			return err
+		}
+	}
+	if r.turn >= len(r.requests) {
+		r.turn = 0
+	}
+	due := r.requests[r.turn:min(len(r.requests), r.turn+batch)]
+	r.turn += len(due)
+	_, err := r.cluster.review(ctx, r.client, due)
+	return err
+}
+
+// replan reads the objects again at once only for the first findings.
+func (r *reviewRounds) replan(ctx context.Context) error {
+	const objectsAge = 30 * time.Second
+	if len(r.requests) == 0 || time.Since(r.objectsRead) > objectsAge {
+		err := r.cluster.readObjects(ctx, r.client)
+		r.objectsRead = time.Now()
+		if err != nil {
+			return err
+		}
+	}
+	r.revision = r.cluster.changes.revision()
+	r.requests = requestsIn(r.cluster.plan())
+	return nil
+}

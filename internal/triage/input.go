@@ -1,0 +1,172 @@
+package triage
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Input is a source.Sink that keeps what the sources read.
+type Input struct {
+	// KeepFresh, if set before any source starts, queues new findings for TakeFresh.
+	KeepFresh bool
+
+	changes *changes
+	notices *Notices
+
+	lines, bytes atomic.Int64
+	// clock is the time of the last Progress, which is cheaper than the time of each denial.
+	clock atomic.Int64
+
+	mu        sync.Mutex
+	read      Progress
+	collector parser.Collector
+	fresh     []parser.Finding
+	tallies   map[string]*Tally
+	// pasted is nil until pastedText has been parsed.
+	pastedText map[string][]byte
+	pasted     *suggest.Evidence
+}
+
+// Progress says how much has been read.
+type Progress struct {
+	Sources     int
+	LastSource  string
+	Lines       int64
+	Bytes, Size int64
+	Denials     int
+	Done        bool
+}
+
+// Tally is how often a finding has been seen, and when its latest record arrived.
+type Tally struct {
+	Count    int
+	LastSeen time.Time
+}
+
+func newInput(c *changes, notices *Notices) *Input {
+	return &Input{changes: c, notices: notices, tallies: map[string]*Tally{}, pastedText: map[string][]byte{}}
+}
+
+// Denial implements source.Sink.
+func (in *Input) Denial(d parser.Denial) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.read.Denials++
+	before := in.collector.Revision()
+	id, isNew := in.collector.Add(d)
+	if isNew {
+		in.tallies[id] = &Tally{}
+	}
+	if isNew && in.KeepFresh {
+		in.fresh = append(in.fresh, parser.Finding{ID: id, Denial: d, Count: 1})
+	}
+	if tally := in.tallies[id]; tally != nil {
+		tally.Count++
+		tally.LastSeen = time.Unix(in.clock.Load(), 0)
+	}
+	if in.collector.Revision() != before {
+		in.changes.revise()
+	} else {
+		in.changes.touch()
+	}
+}
+
+// Opened implements source.Sink.
+func (in *Input) Opened(name string, size int64) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.read.Sources++
+	in.read.LastSource = name
+	in.read.Size += size
+	in.changes.touch()
+}
+
+// Progress implements source.Sink.
+func (in *Input) Progress(lines int, bytes int64) {
+	in.clock.Store(time.Now().Unix())
+	in.lines.Add(int64(lines))
+	in.bytes.Add(bytes)
+	in.changes.touch()
+}
+
+// Manifests implements source.Sink.
+func (in *Input) Manifests(name string, text []byte) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.pastedText[name] = text
+	in.pasted = nil
+	in.changes.revise()
+}
+
+// Warn implements source.Sink.
+func (in *Input) Warn(err error) { in.notices.Warn(err) }
+
+// Fail implements source.Sink.
+func (in *Input) Fail(err error) { in.notices.Fail(err) }
+
+// Finish records that every source has ended.
+func (in *Input) Finish() {
+	in.mu.Lock()
+	in.read.Done = true
+	err := in.collector.Err()
+	in.mu.Unlock()
+	in.changes.touch()
+	if err != nil {
+		in.Warn(err)
+	}
+}
+
+// Findings returns the findings as the parser gave them.
+func (in *Input) Findings() []parser.Finding {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.collector.Findings()
+}
+
+// TakeFresh returns the findings that are new since the last call, as they were first seen.
+func (in *Input) TakeFresh() []parser.Finding {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	fresh := in.fresh
+	in.fresh = nil
+	return fresh
+}
+
+// Tallies returns the tallies of these findings.
+func (in *Input) Tallies(ids []string) []Tally {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	tallies := make([]Tally, len(ids))
+	for i, id := range ids {
+		tallies[i] = *in.tallies[id]
+	}
+	return tallies
+}
+
+func (in *Input) progress() Progress {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	progress := in.read
+	progress.Lines, progress.Bytes = in.lines.Load(), in.bytes.Load()
+	return progress
+}
+
+func (in *Input) pastedEvidence() *suggest.Evidence {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.pasted == nil {
+		in.pasted = &suggest.Evidence{}
+		for _, name := range slices.Sorted(maps.Keys(in.pastedText)) {
+			found := manifest.Pasted(name, in.pastedText[name])
+			manifest.Merge(in.pasted, &found)
+		}
+	}
+	return in.pasted
+}

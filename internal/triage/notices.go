@@ -1,0 +1,63 @@
+package triage
+
+import "sync"
+
+// maxNotices bounds what is remembered. Later ones still reach OnNotice, and may repeat.
+const maxNotices = 1000
+
+// Notice is something to tell the user.
+type Notice struct {
+	Err error
+	// Failure says that some input could not be read.
+	Failure bool
+}
+
+// Notices are a run's warnings and failures, each once.
+type Notices struct {
+	// OnNotice, if set before any source starts, is called for each new one.
+	OnNotice func(Notice)
+
+	changes *changes
+	mu      sync.Mutex
+	list    []Notice
+	said    map[string]bool
+	failed  bool
+}
+
+func newNotices(c *changes) *Notices { return &Notices{changes: c, said: map[string]bool{}} }
+
+// Warn reports something that left the result standing.
+func (n *Notices) Warn(err error) { n.Add(Notice{Err: err}) }
+
+// Fail reports input that could not be read.
+func (n *Notices) Fail(err error) { n.Add(Notice{Err: err, Failure: true}) }
+
+// Add reports a notice, unless it has been reported before.
+func (n *Notices) Add(notice Notice) {
+	isNew := n.record(notice)
+	n.changes.touch()
+	if isNew && n.OnNotice != nil {
+		n.OnNotice(notice)
+	}
+}
+
+func (n *Notices) record(notice Notice) (isNew bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.failed = n.failed || notice.Failure
+	text := notice.Err.Error()
+	if n.said[text] {
+		return false
+	}
+	if len(n.list) < maxNotices {
+		n.said[text] = true
+		n.list = append(n.list, notice)
+	}
+	return true
+}
+
+func (n *Notices) all() (list []Notice, failed bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.list, n.failed
+}
