@@ -5,6 +5,13 @@ import (
 	"strings"
 )
 
+// authorizerPhrases lead up to each value that readAuthorizerDetail looks for.
+var authorizerPhrases = []string{
+	"RBAC: [", "RBAC: clusterrole.rbac.authorization.k8s.io ", "RBAC: role.rbac.authorization.k8s.io ", `k8s.io "`, " not found",
+	"requires one of", "Requires one of", "User does not have access to the resource in Azure",
+	"GKE Warden authz", "GKEAutopilot authz", `the namespace "`, " is managed",
+}
+
 // readAuthorizerDetail reads what an authorizer adds to its refusal:
 //
 //	RBAC: [clusterrole.rbac.authorization.k8s.io "a" not found, role.rbac.authorization.k8s.io "b" not found]

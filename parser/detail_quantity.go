@@ -5,6 +5,29 @@ import (
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
+// quantityEnd returns the end of the number and unit at start, or -1.
+func quantityEnd(t *logtext.Text, start int) int {
+	end := digitsEnd(t, start)
+	if end == start {
+		return -1
+	}
+	if t.At(end) == '.' && ascii.IsDigit(t.At(end+1)) {
+		end = digitsEnd(t, end+1)
+	}
+	longestUnitEnd := end + len("Mi")
+	for end < longestUnitEnd && ascii.IsLetter(t.At(end)) {
+		end++
+	}
+	return endOfWrappedQuantity(t, start, end)
+}
+
+func digitsEnd(t *logtext.Text, i int) int {
+	for ascii.IsDigit(t.At(i)) {
+		i++
+	}
+	return i
+}
+
 var wholeQuantity = pattern(`^\d+(?:\.\d+)?(?:[mkMGTPE]|[KMGTPE]i)?$`)
 
 // endOfWrappedQuantity returns the end of the quantity whose part on this line runs from start to end.

@@ -74,16 +74,14 @@ func (r *reading) takeReason() reasonText {
 	r.Reason = r.Prose(r.start)
 	reason := reasonText(r.Reason)
 	if r.Pos > from && logtext.HasBreak(r.Plain[from:r.Pos]) {
-		reason = withBreaks(r.Reason, r.Plain[from:r.Pos])
+		reason = wrappedReason(r.Plain[from:r.Pos])
 	}
 	r.Detail = readDetail(r.Kind, reason)
 	return reason
 }
 
-// withBreaks returns the part of source that prose was made from. What it leaves off is the quote that closes a Python string.
-func withBreaks(prose, source string) reasonText {
-	source = strings.ToValidUTF8(source, "")
-	leftOff := strings.TrimPrefix(logtext.Spaced(source), prose)
-	reason, _ := reasonText(source).cutSuffix(leftOff)
-	return reason
+// wrappedReason leaves off the ends of any Python strings around the message: b'…\n'.
+func wrappedReason(source string) reasonText {
+	source = strings.TrimSuffix(strings.ToValidUTF8(source, ""), "',")
+	return reasonText(strings.TrimRight(source, "\n\r'"))
 }

@@ -170,3 +170,25 @@ func TestDetailComesWithALaterRecordsReason(t *testing.T) {
 	log := "E0312 10:00:00.000001 1 x.go:1] " + listRefused + "\nE0312 10:00:01.000001 1 x.go:1] " + listRefused + ": " + viewerNotFound
 	checkDetail(t, log, onlyFinding(t, log).Detail, viewerMissing)
 }
+
+func TestReasonGoesOnOnlyWhereALineWasWrapped(t *testing.T) {
+	const exceeded = podRefused + "exceeded quota: q, requested: cpu=2, used: cpu=7, limited: cpu=8"
+	usage := func(limit string) *parser.Detail {
+		return &parser.Detail{Variant: parser.VariantQuotaExceeded, Usage: []parser.QuotaUsage{{Resource: "cpu", Requested: "2", Used: "7", Limit: limit}}}
+	}
+	for _, c := range []struct {
+		name, text string
+		want       *parser.Detail
+	}{
+		{"inside a known phrase", listRefused + ": GKE War\nden authz: denied", &parser.Detail{Authorizer: parser.AuthorizerGKE}},
+		{"before a known phrase", listRefused + ": no RBAC policy matched\nGKE Warden authz is not in use", nil},
+		{"before someone's remark", noSCC + "[]\nI tried restricted-v2 too", nil},
+		{"inside a quantity", exceeded + "0\n00m", usage("8000m")},
+		{"before an event's age", exceeded + "\n5m   Normal   Pulled   pod/web", usage("8")},
+		{"before a word", exceeded + "\nretrying", usage("8")},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			checkDetail(t, c.text, onlyFinding(t, c.text).Detail, c.want)
+		})
+	}
+}

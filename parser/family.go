@@ -1,5 +1,7 @@
 package parser
 
+import "slices"
+
 // family is one form of message. To add one, write it in a file of its own and list it below.
 type family struct {
 	kind Kind
@@ -8,6 +10,8 @@ type family struct {
 	clues []string
 	// openings are where read starts in the unwrapped text.
 	openings []string
+	// phrases are fixed words of the reason. Free text ends with its line, unless the break falls inside one of these.
+	phrases []string
 	// read consumes the message from the opening on, and reports whether it is one.
 	read func(*reading) bool
 }
@@ -46,7 +50,13 @@ var families = []family{
 
 // phrased makes a family whose openings are long enough to be its clues.
 func phrased(kind Kind, read func(*reading) bool, openings ...string) family {
-	return family{kind: kind, clues: openings, openings: openings, read: read}
+	return family{kind: kind, clues: openings, openings: openings, phrases: openings, read: read}
+}
+
+// knowing returns the family with more phrases.
+func (f family) knowing(phrases ...string) family {
+	f.phrases = slices.Concat(f.phrases, phrases)
+	return f
 }
 
 // wholeReason reads a message that has no fields beyond its prefix.

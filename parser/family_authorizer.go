@@ -22,6 +22,7 @@ var authorizerFamily = family{
 		"cannot proxy", "cannot post", "in project ",
 	},
 	openings: []string{"User", "user"},
+	phrases:  authorizerPhrases,
 	read:     readAuthorizer,
 }
 

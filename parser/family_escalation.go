@@ -62,6 +62,7 @@ func readOldEscalation(r *reading) bool {
 	r.readRules()
 	if !r.readOldUser() {
 		r.lack(PartUser)
+		r.At(r.LineEnd(r.Pos)) // If the text ends with this line, this notes that the user may be on the next.
 	}
 	r.sealed = r.Pos
 	return true

@@ -52,11 +52,16 @@ func (r *reading) kubeletSubresource() bool {
 	if !r.Literal("subresource(s)=[") {
 		return false
 	}
-	var all string
+	// Any one of them would do, and the first is the narrowest.
+	// The list ends in proxy, which shows where a name that a line break split ends.
+	var first, all string
+	r.Word(&first, "proxy])")
 	if !r.UpTo(&all, "])") {
 		return false
 	}
-	// Any one of them would do, and the first is the narrowest.
-	r.Subresource, _, _ = strings.Cut(all, " ")
+	if first == "" {
+		first, _, _ = strings.Cut(all, " ")
+	}
+	r.Subresource = first
 	return true
 }

@@ -5,7 +5,12 @@ var limitRangeFamily = family{
 	kind:     KindLimitRange,
 	clues:    []string{"usage per Container", "usage per Pod is", "usage per PersistentVolumeClaim", "limit to request ratio"},
 	openings: []string{"minimum", "maximum", "cpu max limit", "memory max limit", "ephemeral-storage max limit"},
-	read:     readLimitRange,
+	phrases: []string{
+		"minimum ", "maximum ", "cpu usage", "memory usage", "storage usage",
+		" usage per Container is ", " usage per Pod is ", " usage per PersistentVolumeClaim is ",
+		", but limit is ", ", but request is ", ". No limit is specified", ". No request is specified",
+	},
+	read: readLimitRange,
 }
 
 func readLimitRange(r *reading) bool {
@@ -34,6 +39,7 @@ var limitDefaultFamily = family{
 	kind:     KindLimitRange,
 	clues:    []string{"resources.requests: Invalid value"},
 	openings: []string{"is invalid:"},
+	phrases:  []string{"spec.containers[", "spec.initContainers[", "].resources.requests: Invalid value: ", ": must be less than or equal to"},
 	read:     readLimitDefault,
 }
 

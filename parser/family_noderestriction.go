@@ -1,6 +1,6 @@
 package parser
 
-import "strings"
+import "slices"
 
 // The NodeRestriction plugin has many messages. Most begin with the node:
 //
@@ -9,7 +9,11 @@ var nodeRestrictionFamily = family{
 	kind:     KindNodeRestriction,
 	clues:    []string{"forbidden"},
 	openings: []string{"forbidden:"},
-	read:     readNodeRestriction,
+	phrases: slices.Concat(signsOfNodeRestriction, []string{
+		`node "`, `" can only`, `" cannot`, `" can not`, `" may not`, `" is not allowed`,
+		"is not allowed to modify labels", "is not allowed to modify taints", "is not allowed to set the following labels",
+	}),
+	read: readNodeRestriction,
 }
 
 func readNodeRestriction(r *reading) bool {
@@ -18,17 +22,44 @@ func readNodeRestriction(r *reading) bool {
 	if !r.Sees("node", "is not allowed", "can only access node", "pod does not have", "mirror pod") {
 		return false
 	}
-	if !r.reasonFromOpening() {
+	if !r.takePrefix() {
 		return false
 	}
-	if node := restrictedNode().FindStringSubmatch(r.Reason); node != nil {
-		r.User = "system:node:" + node[1]
+	reason := r.takeReason()
+	if node := restrictedNode(reason); node != "" {
+		r.User = "system:node:" + node
 		return true
 	}
-	if r.Resource == "nodes" && strings.HasPrefix(r.Reason, "is not allowed") {
+	if r.Resource == "nodes" && reason.startsWith("is not allowed") {
 		return true
 	}
-	return containsAny(r.Reason, "node requested token", "mirror pod", "the requesting node")
+	return reason.hasAny(signsOfNodeRestriction...)
 }
 
-var restrictedNode = pattern(`^node "?([\w.-]+)"? (?:can only|cannot|can not|is not allowed|may not)`)
+var (
+	// nodeRefusals are what follows the node's name.
+	nodeRefusals = []string{"can only", "cannot", "can not", "is not allowed", "may not"}
+	// signsOfNodeRestriction are in the messages that do not begin with the node.
+	signsOfNodeRestriction = []string{"node requested token", "mirror pod", "the requesting node"}
+
+	nodeName = pattern(`^"?([\w.-]+)"?$`)
+)
+
+// restrictedNode returns the name of the node that a reason begins with, or "".
+func restrictedNode(reason reasonText) string {
+	rest, found := reason.cutPrefix("node ")
+	if !found {
+		return ""
+	}
+	for _, refusal := range nodeRefusals {
+		name, _, found := rest.cut(refusal)
+		name, endsInSpace := name.cutSuffix(" ")
+		if !found || !endsInSpace {
+			continue
+		}
+		if m := nodeName().FindStringSubmatch(name.identifier()); m != nil {
+			return m[1]
+		}
+	}
+	return ""
+}

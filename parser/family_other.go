@@ -7,6 +7,7 @@ var otherFamily = family{
 	kind:     KindOther,
 	clues:    []string{"forbidden"},
 	openings: []string{"is forbidden:"},
+	phrases:  authorizerPhrases,
 	read:     readOther,
 }
 
@@ -18,7 +19,7 @@ func readOther(r *reading) bool {
 	r.adopt(p)
 	r.Literal("is forbidden:")
 	reason := r.takeReason()
-	if r.isApplyRefusal() {
+	if r.isApplyRefusal(reason) {
 		r.Kind, r.Verb = KindOpaque, "create"
 		r.Detail = readDetail(r.Kind, reason)
 		return true
@@ -31,12 +32,12 @@ func readOther(r *reading) bool {
 //
 //	services "web" is forbidden: RBAC: role.rbac.authorization.k8s.io "r" not found
 //	"error":"services \"web\" is forbidden: "
-func (r *reading) isApplyRefusal() bool {
+func (r *reading) isApplyRefusal(reason reasonText) bool {
 	if r.Name == "" {
 		return false
 	}
-	if r.Reason == "" {
+	if reason == "" {
 		return r.At(r.SkipSpace(r.Pos)) == '"'
 	}
-	return strings.HasPrefix(r.Reason, "RBAC: ")
+	return reason.startsWith("RBAC: ")
 }

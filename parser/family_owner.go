@@ -8,19 +8,25 @@ import "strings"
 //	cannot set an ownerRef on a resource you can't delete: , <nil>
 //	cannot set blockOwnerDeletion in this case because cannot find RESTMapping for APIVersion example.com/v1 Kind K: REASON
 var (
-	ownerFinalizersFamily = phrased(KindOwnerFinalizers, readOwnerPermission, "cannot set blockOwnerDeletion if an ownerReference")
-	ownerDeleteFamily     = phrased(KindOwnerDelete, readOwnerPermission, "cannot set an ownerRef on a resource")
-	ownerKindFamily       = phrased(KindOwnerKind, readOwnerKind, "cannot set blockOwnerDeletion in this case")
+	ownerFinalizersFamily = phrased(KindOwnerFinalizers, readOwnerPermission, "cannot set blockOwnerDeletion if an ownerReference").
+				knowing(authorizerPhrases...)
+	ownerDeleteFamily = phrased(KindOwnerDelete, readOwnerPermission, "cannot set an ownerRef on a resource").
+				knowing(authorizerPhrases...)
+	ownerKindFamily = phrased(KindOwnerKind, readOwnerKind, "cannot set blockOwnerDeletion in this case")
 )
 
 func readOwnerPermission(r *reading) bool {
 	r.takePrefix()
 	r.Literal("cannot set blockOwnerDeletion if an ownerReference", "cannot set an ownerRef on a resource")
 	isWhole := r.Literal("refers to a resource you can't set finalizers on", "you can't delete")
-	if !isWhole || r.At(r.Pos) != ':' {
+	if !isWhole {
 		return true
 	}
-	r.Pos++
+	colon := skipBreak(r.Text, r.Pos)
+	if r.At(colon) != ':' {
+		return true
+	}
+	r.Pos = colon + 1
 	r.takeReason()
 	// The plugin prints the authorizer's reason and then its error: "REASON, <nil>".
 	r.Reason = strings.TrimRight(strings.TrimSuffix(r.Reason, "<nil>"), ", ")

@@ -1,15 +1,19 @@
 package parser
 
-import "github.com/rbactriage/rbactriage/parser/internal/logtext"
+import (
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
 
 // exceeded quota: q, requested: cpu=2, used: cpu=0, limited: cpu=1
 // failed quota: q: must specify requests.cpu for: c
 var quotaFamily = family{
 	kind: KindQuota,
 	clues: []string{
-		"exceeded quota:", ", limited:", "failed quota:", "insufficient quota to", "status unknown for quota",
+		"exceeded quota:", ", requested:", ", limited:", "failed quota:", ": must specify", "insufficient quota to", "status unknown for quota",
 	},
 	openings: []string{"exceeded quota:", "failed quota:", "insufficient quota to match these scopes", "insufficient quota to consume", "status unknown for quota"},
+	phrases:  []string{"failed quota: ", ": must specify ", " for: ", "; ", ",", "insufficient quota to ", "status unknown for quota"},
 	read:     readQuota,
 }
 
@@ -56,10 +60,42 @@ func (r *reading) quotaFigures() (reasonText, bool) {
 // amounts reads NAME=QUANTITY[,NAME=QUANTITY]….
 func (r *reading) amounts(value *string) bool {
 	start := r.SkipSpace(r.Pos)
-	list := amountList().FindString(r.Plain[start:min(len(r.Plain), start+logtext.MaxValue)])
-	r.Take(value, start, start+len(list))
-	r.At(r.Pos) // If the text ends here, this notes that the list may go on.
-	return list != ""
+	end := start
+	for next := start; next < start+logtext.MaxValue; {
+		itemEnd := amountEnd(r.Text, next)
+		if itemEnd < 0 {
+			break
+		}
+		end = itemEnd
+		comma := skipBreak(r.Text, end)
+		if r.At(comma) != ',' {
+			break
+		}
+		next = comma + 1
+	}
+	r.Take(value, start, end)
+	return end > start
 }
 
-var amountList = pattern(`^[\w./\n\r-]+=[\n\r]?\d+(?:\.\d+)?[a-zA-Z]{0,2}(?:,[\w./\n\r-]+=[\n\r]?\d+(?:\.\d+)?[a-zA-Z]{0,2})*`)
+// amountEnd returns the end of the NAME=QUANTITY at start, or -1.
+func amountEnd(t *logtext.Text, start int) int {
+	sign := start
+	for sign < start+logtext.MaxValue && isResourceNameByte(t.At(sign)) {
+		sign++
+	}
+	if sign == start || t.At(sign) != '=' {
+		return -1
+	}
+	return quantityEnd(t, skipBreak(t, sign+1))
+}
+
+func isResourceNameByte(c byte) bool {
+	return isWordByte(c) || ascii.OneOf(c, "./-") || logtext.IsBreak(c)
+}
+
+func skipBreak(t *logtext.Text, i int) int {
+	if logtext.IsBreak(t.At(i)) {
+		return i + 1
+	}
+	return i
+}

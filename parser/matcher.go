@@ -54,6 +54,7 @@ func (m *matcher) try(t *logtext.Text, family *family, opening int) (settled boo
 	r := &m.reading
 	*r = reading{Cursor: t.CursorAt(opening)}
 	r.Kind = family.kind
+	r.KnownPhrases = family.phrases
 	r.start, r.opening = opening, opening
 	isMessage := family.read(r)
 	if !isMessage {

@@ -116,7 +116,7 @@ func isOneType(piece, rest string) bool {
 	if piece == "" {
 		return false
 	}
-	if isBuiltIn(piece + rest) {
+	if isBuiltIn(piece+rest) || isBuiltInKind(piece+rest) {
 		return true
 	}
 	resource, group, _ := strings.Cut(rest, ".")
@@ -137,6 +137,11 @@ func isBuiltIn(token string) bool {
 	resource, group, _ := strings.Cut(token, ".")
 	_, ok := builtin.Lookup(group, resource)
 	return ok
+}
+
+func isBuiltInKind(token string) bool {
+	known := builtin.Named(token)
+	return len(known) > 0 && known[0].Kind == token
 }
 
 // fromKubernetes tells the API server's prefix from other programs' "x is forbidden:".

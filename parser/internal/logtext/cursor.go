@@ -21,6 +21,8 @@ type Cursor struct {
 	QuoteDepth int
 	// CrossedBreak says that the last value ran over a line break.
 	CrossedBreak bool
+	// KnownPhrases may stand in the free text. [Cursor.Prose] reads on past a break inside one.
+	KnownPhrases []string
 }
 
 // CursorAt returns a cursor at position pos that has read nothing yet.

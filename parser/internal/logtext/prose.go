@@ -38,6 +38,7 @@ func (c *Cursor) Prose(start int) string {
 // proseEnd finds the end of the prose at from. wrapped says that its message has already run over a break.
 func (c *Cursor) proseEnd(from int, wrapped bool) int {
 	limit := from + c.proseLimit()
+	inList := c.At(from-1) == '['
 	brackets := 0
 	end := from
 	for ; end < limit; end++ {
@@ -46,7 +47,7 @@ func (c *Cursor) proseEnd(from int, wrapped bool) int {
 		case b == RecordEnd:
 			return end
 		case IsBreak(b):
-			if !c.continuesAfter(from, end, wrapped || brackets > 0) {
+			if !c.continuesAfter(from, end, wrapped || inList || brackets > 0) {
 				return end
 			}
 			wrapped = true
@@ -120,6 +121,8 @@ func (c *Cursor) continuesAfter(from, lineBreak int, wrapped bool) bool {
 		return true // Kyverno lists its policies after an empty line.
 	case afterEmptyLine:
 		return false
+	case c.splitsKnownPhrase(lineBreak):
+		return true
 	case startsWithKey(line) && !hasOpenBracket(soFar):
 		return false
 	case wrapped, c.Plain[lineBreak] == EscapedBreak:
