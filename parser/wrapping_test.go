@@ -109,6 +109,22 @@ var stores = []wrapping{
 	}),
 }
 
+// wrapInAnyStack also returns the text as it was just before and just after it was broken into lines.
+func wrapInAnyStack(t *rapid.T, text string) (wrapped, oneLine, laidOut string) {
+	apply := func(stack ...wrapping) string {
+		for _, w := range stack {
+			text = w.wrap(t, text)
+		}
+		return text
+	}
+	apply(rapid.SliceOfN(rapid.SampledFrom(escapings), 0, 3).Draw(t, "escapings")...)
+	oneLine = apply(rapid.SampledFrom(restylings).Draw(t, "restyling"))
+	laidOut = apply(rapid.SliceOfN(rapid.SampledFrom(layouts), 0, 1).Draw(t, "layout")...)
+	apply(rapid.SliceOfN(rapid.SampledFrom(colourings), 0, 1).Draw(t, "colouring")...)
+	wrapped = apply(rapid.SampledFrom(stores).Draw(t, "store"))
+	return wrapped, oneLine, laidOut
+}
+
 func drawDenial(t *rapid.T) (parser.Denial, string) {
 	label := rapid.StringMatching(`[a-z]([a-z0-9-]{0,12}[a-z0-9])?`)
 	d := parser.Denial{
@@ -137,13 +153,7 @@ func drawDenial(t *rapid.T) (parser.Denial, string) {
 func TestAnyDenialSurvivesAnyStackOfWrappings(t *testing.T) {
 	seeded.Check(t, 3000, func(t *rapid.T) {
 		want, text := drawDenial(t)
-		stack := rapid.SliceOfN(rapid.SampledFrom(escapings), 0, 3).Draw(t, "escapings")
-		stack = append(stack, rapid.SampledFrom(restylings).Draw(t, "restyling"))
-		stack = append(stack, rapid.SliceOfN(rapid.SampledFrom(layouts), 0, 1).Draw(t, "layout")...)
-		stack = append(stack, rapid.SliceOfN(rapid.SampledFrom(colourings), 0, 1).Draw(t, "colouring")...)
-		for _, w := range append(stack, rapid.SampledFrom(stores).Draw(t, "store")) {
-			text = w.wrap(t, text)
-		}
+		text, _, _ = wrapInAnyStack(t, text)
 		findings := parser.Parse(text)
 		if len(findings) != 1 {
 			t.Fatalf("%d findings in\n%s\n%+v", len(findings), text, findings)

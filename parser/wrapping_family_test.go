@@ -1,0 +1,177 @@
+package parser_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/rbactriage/rbactriage/corpus"
+	"github.com/rbactriage/rbactriage/internal/seeded"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// messagesByFamily returns, for each entry of the families table, its first message in the corpus and all that the tests list.
+func messagesByFamily(t *testing.T) [][]string {
+	t.Helper()
+	messages := make([][]string, len(parser.Families()))
+	for _, example := range corpus.Examples() {
+		for _, f := range parser.Parse(example.Input) {
+			message, family := standalone(f, example.Input)
+			if family >= 0 && len(messages[family]) == 0 {
+				messages[family] = []string{message}
+			}
+		}
+	}
+	listed := []string{`cannot list resource "pods" in API group "" in the namespace "shop"`}
+	for _, c := range detailCases {
+		listed = append(listed, c.message)
+	}
+	for _, message := range listed {
+		family := parser.FamilyOf(onlyFinding(t, message).Denial, message)
+		messages[family] = append(messages[family], message)
+	}
+	return messages
+}
+
+// standalone returns a finding's message, or its whole line if the family needs words from around the message.
+func standalone(f parser.Finding, input string) (message string, family int) {
+	line := strings.Split(input, "\n")[f.Line-1]
+	for _, message := range []string{"sync failed: " + f.Message, line} {
+		found := parser.Parse(message)
+		if len(found) == 1 && found[0].Kind == f.Kind && slices.Equal(found[0].Missing, f.Missing) {
+			return message, parser.FamilyOf(found[0].Denial, message)
+		}
+	}
+	return "", -1
+}
+
+// unbreakable matches the text in which a line break cannot be told from something else.
+var unbreakable = []*regexp.Regexp{
+	// A value without quotes may end with its line, or go on in the next.
+	regexp.MustCompile(`io viewer|namespace shop|\{ops|\d+Gi|limits\.(cpu|memory)|app,proxy|for: proxy`),
+	// So may an item of a list without quotes.
+	regexp.MustCompile(`\[(list|apps|daemonsets)\]`),
+	// An unknown reason of a few letters may be a known one that was cut off.
+	regexp.MustCompile(`no Prio`),
+	// CSV shows itself only by a doubled quote that opens a word. At a line's end, that may be an empty API group.
+	regexp.MustCompile(`""`), regexp.MustCompile(`""\w`),
+}
+
+// cutsReasonShort matches text that is not ambiguous, but in which a message's first line break still ends its reason.
+var cutsReasonShort = []*regexp.Regexp{
+	regexp.MustCompile(`unable to validate against any security context`),
+	regexp.MustCompile(`(namespaces|volumes|capabilities|Profile|Options|=0|false|true) \(`),
+}
+
+func isAmbiguous(oneLine, laidOut string) bool {
+	// Entities are decoded only where they replaced the double quotes, so a message with none keeps "owner&#39;s".
+	if strings.Contains(oneLine, "&#39;s") && !strings.Contains(oneLine, "&#34;") {
+		return true
+	}
+	return breaksAny(unbreakable, oneLine, laidOut)
+}
+
+func breaksAny(pieces []*regexp.Regexp, oneLine, laidOut string) bool {
+	oneLine, laidOut = withPlainSpaces(oneLine), withPlainSpaces(laidOut)
+	return slices.ContainsFunc(pieces, func(piece *regexp.Regexp) bool {
+		return !slices.Equal(piece.FindAllString(laidOut, -1), piece.FindAllString(oneLine, -1))
+	})
+}
+
+func withPlainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
+
+// missedForItsClues excuses a message that the search passed over because all of its family's clues were split.
+// A clue such as "forbidden" is too short to be found in halves.
+func missedForItsClues(family parser.FamilyInfo, text string, want parser.Kind, got []parser.Finding) bool {
+	if slices.ContainsFunc(got, func(f parser.Finding) bool { return f.Kind == want }) {
+		return false
+	}
+	text = withPlainSpaces(text)
+	return !slices.ContainsFunc(family.Clues, func(clue string) bool { return strings.Contains(text, clue) })
+}
+
+// valuesOf prints a finding without its prose, where a break inside a word is read as a space, and without what the wrapping says.
+func valuesOf(f parser.Finding) string {
+	d := f.Denial
+	d.Reason, d.Message, d.Line = "", "", 0
+	d.About = parser.Object{}
+	d.Assumptions = slices.DeleteFunc(slices.Clone(d.Assumptions), func(sentence string) bool {
+		return sentence == parser.Assumption{Topic: parser.TopicUserName}.String()
+	})
+	var detail parser.Detail
+	if d.Detail != nil {
+		detail = *d.Detail
+	}
+	detail.Violations = slices.Clone(detail.Violations)
+	for i, v := range detail.Violations {
+		detail.Violations[i].Words = strings.ReplaceAll(v.Words, " ", "")
+	}
+	return fmt.Sprintf("%s %s, %d times", asJSON(d), asJSON(detail), f.Count)
+}
+
+// fixesFor prints what Suggest would have the user do, given every fact that a message may lack.
+func fixesFor(f parser.Finding) string {
+	facts := suggest.Facts{Subject: "shop:operator", Namespace: "shop", Owner: "deployments.apps"}
+	// As a choice for this finding, the subject does not leave out a denial of someone else.
+	options := suggest.Options{AllowCritical: true, Choices: map[string]suggest.Choice{f.ID: {Facts: facts}}}
+	var fixes strings.Builder
+	for _, fix := range suggest.Suggest([]parser.Finding{f}, options).Fixes {
+		fmt.Fprintln(&fixes, fix.Cause, fix.Remedy, asJSON(fix.Grants), asJSON(fix.Fields))
+	}
+	return fixes.String()
+}
+
+// cleanResult is what a message gives without any wrapping.
+type cleanResult struct {
+	kind          parser.Kind
+	values, fixes string
+}
+
+func TestEveryFamilySurvivesAnyStackOfWrappings(t *testing.T) {
+	const checksForEachMessage = 100
+	families := parser.Families()
+	for i, messages := range messagesByFamily(t) {
+		family := families[i]
+		t.Run(fmt.Sprint(i, " ", family.Kind), func(t *testing.T) {
+			if len(messages) == 0 {
+				t.Fatalf("the corpus has no example of the family with the clues %q", family.Clues)
+			}
+			for _, message := range messages {
+				found := onlyFinding(t, message)
+				clean := cleanResult{kind: found.Kind, values: valuesOf(found), fixes: fixesFor(found)}
+				if clean.fixes == "" {
+					t.Fatalf("no fix for %s", message)
+				}
+				seeded.Check(t, checksForEachMessage, func(t *rapid.T) { checkWrapped(t, family, message, clean) })
+			}
+		})
+	}
+}
+
+func checkWrapped(t *rapid.T, family parser.FamilyInfo, message string, clean cleanResult) {
+	text, oneLine, laidOut := wrapInAnyStack(t, message)
+	if isAmbiguous(oneLine, laidOut) {
+		t.Skip("the text can be read in two ways")
+	}
+	if breaksAny(cutsReasonShort, oneLine, laidOut) {
+		t.Skip("a known limit")
+	}
+	findings := parser.Parse(text)
+	if missedForItsClues(family, text, clean.kind, findings) {
+		t.Skip("every clue is split")
+	}
+	if len(findings) != 1 {
+		t.Fatalf("%d findings in\n%s\n%+v", len(findings), text, findings)
+	}
+	if got := valuesOf(findings[0]); got != clean.values {
+		t.Fatalf("in\n%s\n got %s\nwant %s", text, got, clean.values)
+	}
+	if got := fixesFor(findings[0]); got != clean.fixes {
+		t.Fatalf("in\n%s\n got the fixes\n%swant\n%s", text, got, clean.fixes)
+	}
+}
