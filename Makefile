@@ -42,7 +42,7 @@ fuzz:
 	go test ./internal/report -run '^$$' -fuzz FuzzTextToYAML -fuzztime $(FUZZTIME)
 
 bench: build
-	go run ./hack/bench bin/rbactriage
+	go run ./hack/bench -baseline '$(BASELINE)' bin/rbactriage
 	go test ./suggest ./tui -run '^$$' -bench .
 
 bench-cluster:

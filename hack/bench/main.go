@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -21,22 +22,24 @@ import (
 const megabyte = 1_000_000
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: bench BINARY")
+	baseline := flag.String("baseline", "", "another build, to time in the same run")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		log.Fatal("usage: bench [-baseline BINARY] BINARY")
 	}
-	if err := run(os.Args[1]); err != nil {
+	if err := run(flag.Arg(0), *baseline); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(binary string) error {
+func run(binary, baseline string) error {
 	dir, err := os.MkdirTemp("", "rbactriage-bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b := bench{binary: binary, log: filepath.Join(dir, "log")}
-	fmt.Println("| Work | MB/s | Time / grep's | Time / ripgrep's | Peak MiB |\n|---|---|---|---|---|")
+	b := bench{binary: binary, baseline: baseline, log: filepath.Join(dir, "log")}
+	fmt.Println("| Work | MB/s | Time / grep's | Time / ripgrep's | Time / baseline's | Peak MiB |\n|---|---|---|---|---|---|")
 	for _, w := range []workload{
 		{"100 MB of klog", 100 * megabyte, 600, klogLine},
 		{"1 GB of klog", 1000 * megabyte, 600, klogLine},
@@ -48,18 +51,25 @@ func run(binary string) error {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
 	}
-	var startups []time.Duration
-	for range 101 {
-		took, _, err := timed(binary, "-e", `pods is forbidden: User "amy" cannot list resource "pods" in API group "" at the cluster scope`)
-		if startups = append(startups, took); err != nil {
-			return err
-		}
-	}
-	fmt.Printf("\nOne pasted error, start to exit: %.1f ms\n", median(startups).Seconds()*1000)
-	return nil
+	return b.measureStart()
 }
 
-type bench struct{ binary, log string }
+// bench has no baseline unless one was given.
+type bench struct{ binary, baseline, log string }
+
+func (b bench) measureStart() error {
+	const message = `pods is forbidden: User "amy" cannot list resource "pods" in API group "" at the cluster scope`
+	commands := [][]string{{b.binary, "-e", message}}
+	if b.baseline != "" {
+		commands = append(commands, []string{b.baseline, "-e", message})
+	}
+	seconds, err := medians(101, commands)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nOne pasted error, start to exit: %.1f ms. Time / baseline's: %s\n", seconds[0]*1000, ratio(seconds, 1))
+	return nil
+}
 
 func (b bench) measure(w workload) error {
 	denials, err := w.generate(b.log)
@@ -70,27 +80,55 @@ func (b bench) measure(w workload) error {
 	if err != nil {
 		return err
 	}
-	rows := []struct{ name, form string }{{w.name, `%s "$1"`}}
-	if w.size == 1000*megabyte {
-		rows = append(rows, struct{ name, form string }{w.name + ", piped", `cat "$1" | %s`})
+	if err := b.printRow(w.name, w.size, `"$@" "$0"`, peak); err != nil || w.size < 1000*megabyte {
+		return err
 	}
-	for _, row := range rows {
-		programs := []string{`"$0" -o json`, "LC_ALL=C grep -c -i forbidden", "rg -c -i forbidden"}
-		times := make([][]time.Duration, len(programs))
-		// The programs take turns, so that a busy moment slows them alike.
-		for range 3 {
-			for i, program := range programs {
-				took, _, err := timed("sh", "-c", fmt.Sprintf(row.form, program), b.binary, b.log)
-				if times[i] = append(times[i], took); err != nil {
-					return fmt.Errorf("%s: %w", program, err)
-				}
-			}
-		}
-		ours := median(times[0]).Seconds()
-		fmt.Printf("| %s | %.0f | %.2f | %.2f | %s |\n", row.name, float64(w.size)/megabyte/ours, ours/median(times[1]).Seconds(), ours/median(times[2]).Seconds(), peak)
-		peak = ""
+	return b.printRow(w.name+", piped", w.size, `cat "$0" | "$@"`, "")
+}
+
+// printRow times each program under a script, in which $0 is the log and $@ the program.
+func (b bench) printRow(name string, size int, script, peak string) error {
+	programs := [][]string{{b.binary, "-o", "json"}, {"env", "LC_ALL=C", "grep", "-c", "-i", "forbidden"}, {"rg", "-c", "-i", "forbidden"}}
+	if b.baseline != "" {
+		programs = append(programs, []string{b.baseline, "-o", "json"})
 	}
+	for i, program := range programs {
+		programs[i] = append([]string{"sh", "-c", script, b.log}, program...)
+	}
+	seconds, err := medians(5, programs)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("| %s | %.0f | %s | %s | %s | %s |\n", name, float64(size)/megabyte/seconds[0], ratio(seconds, 1), ratio(seconds, 2), ratio(seconds, 3), peak)
 	return nil
+}
+
+// ratio compares the first time with another, if that one was measured.
+func ratio(seconds []float64, other int) string {
+	if other >= len(seconds) {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f", seconds[0]/seconds[other])
+}
+
+// medians gives each command's median time in seconds. The commands take turns, so that a busy moment slows them alike.
+func medians(runs int, commands [][]string) ([]float64, error) {
+	times := make([][]time.Duration, len(commands))
+	for range runs {
+		for i, command := range commands {
+			took, _, err := timed(command...)
+			if err != nil {
+				return nil, fmt.Errorf("%v: %w", command, err)
+			}
+			times[i] = append(times[i], took)
+		}
+	}
+	seconds := make([]float64, len(commands))
+	for i := range times {
+		slices.Sort(times[i])
+		seconds[i] = times[i][runs/2].Seconds()
+	}
+	return seconds, nil
 }
 
 // check runs the binary once, compares its counts with the log's, and returns its peak memory where GNU time can tell it.
@@ -130,9 +168,4 @@ func timed(command ...string) (time.Duration, []byte, error) {
 	start := time.Now()
 	err := cmd.Run()
 	return time.Since(start), out.Bytes(), err
-}
-
-func median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return times[len(times)/2]
 }
