@@ -48,7 +48,7 @@ func objectIn(record, head string) Object {
 	if o.Namespace != "" {
 		return o
 	}
-	if m := queueKey().FindStringSubmatch(head); m != nil {
+	if m := submatch(queueKey, head, "/"); m != nil {
 		o.Namespace, o.Name = m[1], m[2]
 	} else if m := submatch(namespacedURL, record, "/namespaces/"); m != nil {
 		o.Namespace = m[1]

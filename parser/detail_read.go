@@ -76,7 +76,7 @@ func (r *reading) takeReason() reasonText {
 	if r.Pos > from && logtext.HasBreak(r.Plain[from:r.Pos]) {
 		reason = wrappedReason(r.Plain[from:r.Pos])
 	}
-	r.Detail = readDetail(r.Kind, reason)
+	r.Detail = r.details.read(r.Kind, reason)
 	return reason
 }
 
@@ -84,4 +84,19 @@ func (r *reading) takeReason() reasonText {
 func wrappedReason(source string) reasonText {
 	source = strings.TrimSuffix(strings.ToValidUTF8(source, ""), "',")
 	return reasonText(strings.TrimRight(source, "\n\r'"))
+}
+
+// detailCache holds the last reason's detail. A controller that retries gives one reason for each new pod,
+// and reading it every time takes 15% of the time on a log of nothing but PodSecurity denials.
+type detailCache struct {
+	kind   Kind
+	reason reasonText
+	detail *Detail
+}
+
+func (c *detailCache) read(kind Kind, reason reasonText) *Detail {
+	if kind != c.kind || reason != c.reason {
+		*c = detailCache{kind: kind, reason: reason, detail: readDetail(kind, reason)}
+	}
+	return c.detail
 }

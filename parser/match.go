@@ -20,6 +20,8 @@ func (m *match) looksCutOff() bool { return m.Lacks(PartRequest) || m.Lacks(Part
 type reading struct {
 	logtext.Cursor
 	match
+	// details is kept from one attempt to the next.
+	details detailCache
 }
 
 // takePrefix reads the refused object from the words before the opening.

@@ -52,7 +52,7 @@ func insideWord(t *logtext.Text, at int) bool {
 func (m *matcher) try(t *logtext.Text, family *family, opening int) (settled bool) {
 	t.TouchedEnd = false
 	r := &m.reading
-	*r = reading{Cursor: t.CursorAt(opening)}
+	*r = reading{Cursor: t.CursorAt(opening), details: r.details}
 	r.Kind = family.kind
 	r.KnownPhrases = family.phrases
 	r.start, r.opening = opening, opening
