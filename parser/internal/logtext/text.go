@@ -29,10 +29,9 @@ type Span struct{ Start, End int }
 func Of(plain string) Text { return Text{Plain: plain, hasBreaks: HasBreak(plain)} }
 
 // Slice returns a part of the text, whose positions count from the part's start.
+// It is small enough to be inlined, which keeps the result off the heap.
 func (t *Text) Slice(part Span) *Text {
-	slice := Of(t.Plain[part.Start:part.End])
-	slice.depth = t.depth[part.Start:]
-	return &slice
+	return &Text{Plain: t.Plain[part.Start:part.End], depth: t.depth[part.Start:], hasBreaks: t.hasBreaks}
 }
 
 // DepthAt returns the number of backslashes that the double quote at i had.
