@@ -78,6 +78,13 @@ const (
 	namesRequired
 )
 
+func namingOf(d *parser.Denial) naming {
+	if d.NameVaries() {
+		return namesVary
+	}
+	return namesSeen
+}
+
 func (r *refusal) lacks(needs ...Need) bool {
 	return slices.ContainsFunc(needs, func(need Need) bool { return slices.Contains(r.needs, need) })
 }

@@ -142,15 +142,13 @@ func (r *reading) scope(clusterWide bool) string {
 
 // denyEachName records a request once for each name that the refused object was seen with.
 func (r *reading) denyEachName(request Request) {
-	if r.NameVaries() {
-		r.naming = namesVary
-	}
+	r.naming = namingOf(&r.Denial)
 	names := r.Names
 	if len(names) == 0 {
 		names = []string{r.Name}
 	}
 	// A masked name is no loss where the grant will not be pinned to it. One masked name alone may only look generated.
-	namesMatter := r.naming != namesVary || len(names) == 1 && !strings.HasPrefix(r.Resource, "pods")
+	namesMatter := r.naming == namesSeen || len(names) == 1 && !strings.HasPrefix(r.Resource, "pods")
 	for _, name := range names {
 		if namesMatter && isPlaceholder(name) {
 			r.need(NeedWholeMessage)

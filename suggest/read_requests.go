@@ -39,8 +39,6 @@ func groupRequests(requests []Request) []*requestGroup {
 func (p *planner) readRequests(group *requestGroup) problem {
 	r := p.startReading(group.finding)
 	r.denied = group.requests
-	if r.NameVaries() {
-		r.naming = namesVary
-	}
+	r.naming = namingOf(&r.Denial)
 	return r.conclude()
 }
