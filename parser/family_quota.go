@@ -10,7 +10,7 @@ import (
 var quotaFamily = family{
 	kind: KindQuota,
 	clues: []string{
-		"exceeded quota:", ", requested:", ", limited:", "failed quota:", ": must specify", "insufficient quota to", "status unknown for quota",
+		"exceeded quota:", "en: exceeded", ", limited:", "failed quota:", ": must specify", "insufficient quota to", "status unknown for quota",
 	},
 	openings: []string{"exceeded quota:", "failed quota:", "insufficient quota to match these scopes", "insufficient quota to consume", "status unknown for quota"},
 	phrases:  []string{"failed quota: ", ": must specify ", " for: ", "; ", ",", "insufficient quota to ", "status unknown for quota"},
