@@ -23,14 +23,6 @@ type Finding struct {
 	offers []offer
 }
 
-// Own returns the finding's part of the plan that it came from: the same fixes, with only its own
-// permissions in them. The parts of all findings grant what the whole plan does.
-// Their roles have no [Object.Extends].
-func (f Finding) Own() Plan {
-	findings := []Finding{f}
-	return Plan{Findings: findings, Fixes: merge(findings)}
-}
-
 // Fix is one way to settle some findings. Its text may quote the log, so it is untrusted too.
 type Fix struct {
 	Findings    []string `json:"findings"`

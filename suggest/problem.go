@@ -107,10 +107,8 @@ func (p problem) finding(offers []offer) Finding {
 	if p.demand != nil {
 		f.Requests = p.demand.requests
 	}
-	for i := range offers {
-		if offers[i].recommended {
-			f.Risk = offers[i].rating.highest()
-		}
+	if chosen := f.recommended(); chosen != nil {
+		f.Risk = chosen.rating.highest()
 	}
 	return f
 }

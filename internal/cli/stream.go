@@ -60,7 +60,8 @@ type watcher struct {
 }
 
 func (w *watcher) watch(ctx context.Context, done <-chan struct{}) error {
-	for pause := announceDelay; ; {
+	var restUntil time.Time
+	for {
 		select {
 		case <-done:
 			return nil
@@ -69,7 +70,7 @@ func (w *watcher) watch(ctx context.Context, done <-chan struct{}) error {
 		select {
 		case <-done:
 			return nil
-		case <-time.After(pause):
+		case <-time.After(max(announceDelay, time.Until(restUntil))):
 		}
 		began := time.Now()
 		w.showProgress()
@@ -77,7 +78,7 @@ func (w *watcher) watch(ctx context.Context, done <-chan struct{}) error {
 			return err
 		}
 		// Resting as long as the work took leaves most of a core to the reading.
-		pause = max(announceDelay, time.Since(began))
+		restUntil = time.Now().Add(time.Since(began))
 	}
 }
 

@@ -1,9 +1,9 @@
 package triage
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"hash/maphash"
+	"slices"
 	"time"
 
 	"github.com/rbactriage/rbactriage/suggest"
@@ -16,13 +16,12 @@ const reviewWait = 60 * time.Millisecond
 type Tracker struct {
 	session  *Session
 	revision int
-	seed     maphash.Seed
 	known    map[string]standing
 }
 
 // standing is what was last reported of a finding.
 type standing struct {
-	fix      uint64
+	finding  *suggest.Finding
 	resolved bool
 }
 
@@ -35,7 +34,7 @@ type Update struct {
 
 // Track starts following the session's plan.
 func (s *Session) Track() *Tracker {
-	return &Tracker{session: s, seed: maphash.MakeSeed(), known: map[string]standing{}}
+	return &Tracker{session: s, known: map[string]standing{}}
 }
 
 // Updates returns what has changed since the last call.
@@ -53,17 +52,33 @@ func (t *Tracker) Updates(ctx context.Context) []Update {
 // Compare returns how a plan of the session differs from what has been reported, and counts it as reported.
 func (t *Tracker) Compare(plan suggest.Plan) []Update {
 	var updates []Update
+	current := make(map[string]standing, len(plan.Findings))
 	for i := range plan.Findings {
 		f := &plan.Findings[i]
 		before, seen := t.known[f.ID]
-		now := standing{fix: t.fingerprint(f), resolved: t.session.Cluster.allows(f.Requests)}
-		t.known[f.ID] = now
-		update := Update{Finding: f, FixChanged: !seen || now.fix != before.fix, Resolved: now.resolved && !before.resolved}
+		now := standing{finding: f, resolved: t.session.Cluster.allows(f.Requests)}
+		current[f.ID] = now
+		update := Update{Finding: f, FixChanged: !seen || !f.SameFix(before.finding), Resolved: now.resolved && !before.resolved}
 		if update.FixChanged || update.Resolved {
 			updates = append(updates, update)
 		}
 	}
-	return updates
+	withdrawn := t.goneFrom(current)
+	t.known = current
+	return append(withdrawn, updates...)
+}
+
+// goneFrom withdraws the fragments that a whole message has replaced.
+func (t *Tracker) goneFrom(current map[string]standing) []Update {
+	var gone []Update
+	for id, before := range t.known {
+		if _, stays := current[id]; !stays {
+			superseded := before.finding.Superseded()
+			gone = append(gone, Update{Finding: &superseded, FixChanged: true})
+		}
+	}
+	slices.SortFunc(gone, func(a, b Update) int { return cmp.Compare(a.ID, b.ID) })
+	return gone
 }
 
 func (t *Tracker) replan() suggest.Plan {
@@ -87,16 +102,4 @@ func (t *Tracker) reviewNew(ctx context.Context, plan suggest.Plan) bool {
 	defer cancel()
 	answers, _ := t.session.Cluster.review(ctx, client, requests) // KeepDiagnosing repeats a review that failed, and reports it.
 	return len(answers) > 0
-}
-
-// fingerprint stands for all that is printed of a finding's recommended fixes.
-func (t *Tracker) fingerprint(f *suggest.Finding) uint64 {
-	var hash maphash.Hash
-	hash.SetSeed(t.seed)
-	for _, fix := range f.Own().Fixes {
-		if fix.Recommended {
-			_ = json.NewEncoder(&hash).Encode(fix) // A fix is plain data, and a hash cannot fail.
-		}
-	}
-	return hash.Sum64()
 }

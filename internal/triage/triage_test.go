@@ -175,6 +175,9 @@ func TestTrackerReportsAFindingAgainOnlyWhenItsFixChanges(t *testing.T) {
 		{"a sibling that shows the namespace", read(listing("pods", "") + podsInShop), "services: watch-namespace, pods: watch-namespace"},
 		{"the cluster allows it", func() { s.answer(true) }, "services: none, resolved"},
 		{"and still does", func() { s.answer(true) }, ""},
+		{"advice", read(`admission webhook "w" denied the request: no`), ": change"},
+		{"a fragment", read(listing("secrets", "shop")[:116]), "secrets: role"},
+		{"its whole message", read(listing("secrets", "shop")), "secrets: none, secrets: role"},
 	} {
 		step.then()
 		var got []string
