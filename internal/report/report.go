@@ -20,21 +20,21 @@ type Placement int
 
 // The placements.
 const (
-	InFull Placement = iota
+	Nowhere Placement = iota
 	// InComments are seen on a terminal, and lost in a pipe.
 	InComments
-	Nowhere
+	InFull
 )
 
 // Formats is the one list of outputs. The flag, its help, its completion and the tests all read it. The first is the default.
 var Formats = []*Format{
 	{Name: "yaml", Render: YAML, Cautions: InComments},
-	{Name: "json", Render: indentedJSON},
-	{Name: "jsonl", Render: jsonLines, Streams: true},
-	{Name: "text", Render: text},
+	{Name: "json", Render: indentedJSON, Cautions: InFull},
+	{Name: "jsonl", Render: jsonLines, Cautions: InFull, Streams: true},
+	{Name: "text", Render: text, Cautions: InFull},
 	{Name: "kubectl", Render: kubectlCommands, Cautions: InComments},
 	{Name: "kubebuilder", Render: kubebuilderMarkers, Cautions: InComments},
-	{Name: "diff", Cautions: Nowhere},
+	{Name: "diff"},
 }
 
 // Default is what is printed without -o, and when the TUI quits.
