@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
+	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/testcluster"
 )
 
@@ -49,6 +50,7 @@ func run(ctx context.Context, out string) (err error) {
 	}{
 		{"kinds.tsv", "resource\tgroup\tkind\tscope\n", kindRows},
 		{"controllers.tsv", "account\towners\tchildren\n", controllerRows},
+		{"bindings.tsv", "user\tnamespace\trole\n", bindingRows},
 		{"roles.txt", "", roleRows},
 	} {
 		lines, err := table.rows(ctx, cluster.Admin)
@@ -113,6 +115,36 @@ func granted(rules []rbacv1.PolicyRule, verb, subresource string) string {
 	}
 	slices.Sort(found)
 	return strings.Join(slices.Compact(found), ",")
+}
+
+// bindingRows lists each user or account that a default binding names, the binding's namespace, and its role.
+func bindingRows(ctx context.Context, client kubernetes.Interface) ([]string, error) {
+	clusterWide, err := client.RbacV1().ClusterRoleBindings().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	namespaced, err := client.RbacV1().RoleBindings("").List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var rows []string
+	add := func(subjects []rbacv1.Subject, namespace, role string) {
+		for _, subject := range subjects {
+			switch subject.Kind {
+			case rbacv1.UserKind:
+				rows = append(rows, subject.Name+"\t"+namespace+"\t"+role)
+			case rbacv1.ServiceAccountKind:
+				rows = append(rows, rbac.ServiceAccount(subject.Namespace, subject.Name).User+"\t"+namespace+"\t"+role)
+			}
+		}
+	}
+	for _, binding := range clusterWide.Items {
+		add(binding.Subjects, "", binding.RoleRef.Name)
+	}
+	for _, binding := range namespaced.Items {
+		add(binding.Subjects, binding.Namespace, binding.RoleRef.Name)
+	}
+	return rows, nil
 }
 
 func roleRows(ctx context.Context, client kubernetes.Interface) ([]string, error) {

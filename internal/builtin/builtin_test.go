@@ -19,6 +19,11 @@ func TestTheTablesLoad(t *testing.T) {
 	if !slices.ContainsFunc(Roles(), func(r Role) bool { return r.Name == "system:auth-delegator" && len(r.Rules) == 2 }) {
 		t.Error("system:auth-delegator is missing")
 	}
+	for _, binding := range Bindings() {
+		if len(binding.Rules()) == 0 {
+			t.Errorf("%+v has no rules", binding)
+		}
+	}
 }
 
 func TestPlural(t *testing.T) {

@@ -78,6 +78,26 @@ func Lookup(group, resource string) (Kind, bool) {
 	return Kind{}, false
 }
 
+// IsPlatformGroup reports whether an API group is Kubernetes' own or OpenShift's, and not an operator's.
+func IsPlatformGroup(group string) bool {
+	// No CRD can have a group without a dot.
+	if !strings.Contains(group, ".") || strings.HasSuffix(group, ".openshift.io") {
+		return true
+	}
+	return knownGroups()[group]
+}
+
+var knownGroups = sync.OnceValue(func() map[string]bool {
+	groups := map[string]bool{}
+	for _, kind := range slices.Concat(servedKinds(), otherKinds()) {
+		groups[kind.Group] = true
+	}
+	return groups
+})
+
+// IsRemoved reports whether a kind has left this group for good, as deployments left extensions in 1.16.
+func (k Kind) IsRemoved() bool { return k.Group == "extensions" }
+
 // Plural returns a kind's resource name. For a kind that is not built in, it is the guess that CRD generators make, and known is false.
 func Plural(group, kind string) (resource string, known bool) {
 	for _, k := range Named(kind) {

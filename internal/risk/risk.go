@@ -36,13 +36,30 @@ func Of(r rbac.Request) Rating {
 		return Rating{Critical, "a * in a rule is a wildcard, which covers far more than one request"}
 	case isImpersonation(r.Verb):
 		return Rating{Critical, "impersonation lets it act with all of another identity's rights"}
+	case r.Path != "":
+		return ofPath(r)
 	}
 	for _, row := range rows() {
 		if row.matches(r) {
 			return Rating{row.Risk, row.Exposes}
 		}
 	}
-	return Rating{Level: Low}
+	return beyondOneNamespace(r)
+}
+
+// OfAll gives a set's highest level, and what its permissions of that level expose, each once.
+func OfAll(permissions []rbac.Request) (Level, []string) {
+	highest, exposed := Low, []string(nil)
+	for _, r := range permissions {
+		rating := Of(r)
+		if rating.Level.Above(highest) {
+			highest, exposed = rating.Level, nil
+		}
+		if rating.Level == highest && rating.Exposes != "" && !slices.Contains(exposed, rating.Exposes) {
+			exposed = append(exposed, rating.Exposes)
+		}
+	}
+	return highest, exposed
 }
 
 func hasWildcard(r rbac.Request) bool {

@@ -27,30 +27,43 @@ type row struct {
 type reach string
 
 const (
-	anywhere     reach = "any"
-	wideOrSystem reach = "wide"
-	systemOnly   reach = "system"
+	anywhere reach = "any"
+	// system includes cluster-wide, since a wider grant is never less risky. onlySystem is the one exception.
+	system     reach = "system"
+	onlySystem reach = "only-system"
 )
+
+const systemNamespace = "kube-system"
 
 // anyValue in a list matches everything.
 const anyValue = "any"
 
 var shorthands = map[string][]string{
-	"core":      {""},
-	"read":      {"get", "list", "watch"},
-	"write":     {"create", "update", "patch", "delete", "deletecollection"},
-	"workloads": {"pods", "replicationcontrollers", "deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs", "deploymentconfigs"},
+	"core":            {""},
+	"read":            {"get", "list", "watch"},
+	"change":          {"create", "update", "patch"},
+	"remove":          {"delete", "deletecollection"},
+	"workload-groups": {"", "apps", "batch", "extensions", "apps.openshift.io"},
+	"workloads":       {"pods", "replicationcontrollers", "deployments", "replicasets", "daemonsets", "statefulsets", "jobs", "cronjobs", "deploymentconfigs"},
+	"reviews": {
+		"tokenreviews", "subjectaccessreviews", "localsubjectaccessreviews", "selfsubjectaccessreviews", "selfsubjectrulesreviews", "selfsubjectreviews",
+		"subjectrulesreviews", "resourceaccessreviews", "localresourceaccessreviews",
+		"podsecuritypolicyreviews", "podsecuritypolicysubjectreviews", "podsecuritypolicyselfsubjectreviews",
+	},
 }
 
 func (row row) Check() error {
 	if len(row.Verbs) == 0 || len(row.Groups) == 0 || len(row.Resources) == 0 || len(row.Names) == 0 {
 		return errors.New("an empty list matches nothing; write any")
 	}
-	return errors.Join(table.OneOf(row.Risk, High, Critical), table.OneOf(row.Where, anywhere, wideOrSystem, systemOnly), table.Filled(row.Exposes))
+	if (row.Exposes == "") != (row.Risk == Low) {
+		return errors.New("a row says what it exposes, unless it is low")
+	}
+	return errors.Join(table.OneOf(row.Risk, levels...), table.OneOf(row.Where, anywhere, system, onlySystem))
 }
 
 func (row *row) matches(r rbac.Request) bool {
-	if !row.Where.includes(r.Namespace) || !lists(row.Resources, r.FullResource()) {
+	if !row.Where.includes(r.Namespace) || !row.hasResource(r) {
 		return false
 	}
 	if !lists(row.Verbs, r.Verb) || !lists(row.Groups, r.Group) {
@@ -59,12 +72,19 @@ func (row *row) matches(r rbac.Request) bool {
 	return slices.ContainsFunc(row.Names, func(pattern string) bool { return nameMatches(pattern, r.Name) })
 }
 
+func (row *row) hasResource(r rbac.Request) bool {
+	if r.Subresource != "" && slices.Contains(row.Resources, "*/"+r.Subresource) {
+		return true
+	}
+	return lists(row.Resources, r.FullResource())
+}
+
 func (where reach) includes(namespace string) bool {
 	switch where {
-	case systemOnly:
-		return namespace == "kube-system"
-	case wideOrSystem:
-		return namespace == "kube-system" || namespace == ""
+	case onlySystem:
+		return namespace == systemNamespace
+	case system:
+		return namespace == systemNamespace || namespace == ""
 	default:
 		return true
 	}
@@ -80,11 +100,11 @@ func lists(words []string, value string) bool {
 }
 
 func nameMatches(pattern, name string) bool {
-	if exact, ok := strings.CutPrefix(pattern, "="); ok {
-		return name == exact
-	}
 	if name == "" || pattern == anyValue {
 		return true
+	}
+	if exact, ok := strings.CutPrefix(pattern, "="); ok {
+		return name == exact
 	}
 	return pattern != "unpinned" && strings.HasPrefix(name, pattern)
 }
