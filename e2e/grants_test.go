@@ -94,6 +94,9 @@ func TestEveryControllerRoleIsRebuiltFromItsDenials(t *testing.T) {
 			for _, r := range requests {
 				if err := a.send(t, r); err != nil {
 					fmt.Fprintln(&log, err)
+					if r.Resource == "namespaces" {
+						r.Namespace = "" // Nothing shows that it exists, so it is pinned in a ClusterRole.
+					}
 					want[r.Namespace] = append(want[r.Namespace], ruleFor(r))
 					total++
 				}

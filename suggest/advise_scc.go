@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/parser"
 )
@@ -85,18 +86,23 @@ func leastSCC(wanted privilege, hasV2 bool) string {
 
 func (p *planner) useSCC(r *refusal, name string) proposal {
 	c := proposal{variant: VariantGrant, cause: CauseNotRBAC, remedy: RemedyRole, gist: orIf(leastFittingSCC{r.ID, name})}
-	// Any user in the record is the controller that made the pod, not the pod's account.
+	// Any user in the record is whoever made the pod, not the pod's account.
 	account := rbac.Identify(p.userNamed(r.facts.Subject))
-	if !account.IsAccount() || account != r.id {
+	use := Request{Verb: "use", Group: "security.openshift.io", Resource: "securitycontextconstraints", Name: name}
+	if !mayRunPodsIn(account, r.Namespace) {
 		c.needs = []Need{NeedSubject}
 		c.steps = []step{tell("Pass the pod's service account as --subject NAMESPACE:ACCOUNT for the Role.").supplying(NeedSubject)}
+		c.brings = []Request{use.in(cmp.Or(r.Namespace, someNamespace))}
 		return c
 	}
-	c.grants = []Grant{{Request: Request{
-		User: account.User, Verb: "use", Group: "security.openshift.io", Resource: "securitycontextconstraints",
-		Name: name, Namespace: cmp.Or(r.Namespace, account.Namespace),
-	}}}
+	c.receiver = account
+	c.grants = []Grant{{Request: use.by(account.User).in(account.Namespace)}}
 	return c
+}
+
+// mayRunPodsIn reports whether a pod in a namespace, which may not be known, could have this account.
+func mayRunPodsIn(id rbac.Identity, namespace string) bool {
+	return id.IsAccount() && id.IsValid() && !builtin.InControlPlane(id.User) && (namespace == "" || namespace == id.Namespace)
 }
 
 // leastFittingSCC holds the finding's ID, since it is about one pod.

@@ -24,6 +24,7 @@ var messageCauses = []func(*planner, *refusal) diagnosis{
 // causes explain whole requests, mostly from the evidence.
 var causes = []func(*planner, *demand) diagnosis{
 	alreadyAllowed,
+	defaultRole,
 	faultyRole,
 	clusterWideWatch,
 	wrongSubject,
@@ -51,13 +52,13 @@ func (p *planner) diagnose(next problem) diagnosis {
 			return found
 		}
 	}
-	return missingRule(next.demand)
+	return missingRule(p, next.demand)
 }
 
-func missingRule(d *demand) diagnosis {
+func missingRule(p *planner, d *demand) diagnosis {
 	found := shortfall{demand: d, cause: CauseMissingRule, gist: d.explanation}
 	if !found.gist.isSet() {
-		found.gist = gistOf(noRole{d.id, scope(d.first.Namespace)})
+		found.gist = gistOf(noRole{d.id, p.grantScope(d)})
 	}
 	return found
 }

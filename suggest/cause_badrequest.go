@@ -14,24 +14,29 @@ func badRequest(p *planner, refused *refusal) diagnosis {
 		return nil
 	}
 	r := refused.request()
-	kindScope := p.claimedScopeOf(r)
+	kindScope := p.scopeOf(r)
 	switch {
 	case r.Verb == "" || r.Resource+r.Path == "":
 		return change(CauseBadRequest, gistOf(unmappedRequest{}), tell("Correct the client's method and URL."))
 	case r.Namespace != "" && !rbac.IsNamespace(r.Namespace):
 		return change(CauseBadRequest, gistOf(impossibleNamespace{r.Namespace}),
 			tell("Correct the namespace that the client sends. Look for an unexpanded template or variable, stray whitespace, or a list where one name belongs."))
+	case isServersOwnCheck(r):
+		return nil
 	case kindScope == builtin.Namespaced && r.Namespace == "" && !among(r.Verb, "list", "watch"):
 		return change(CauseBadRequest, gistOf(namespaceLeftOut{r.groupResource()}), tell("Set metadata.namespace on the object, or the client's target namespace."))
-	case kindScope == builtin.ClusterScoped && r.Namespace != "" && !isCheckedInANamespace(r):
+	case kindScope == builtin.ClusterScoped && r.Namespace != "" && !among(r.Resource, "namespaces", "projects"):
 		return change(CauseBadRequest, gistOf(strayNamespace{r.groupResource(), r.Namespace}), tell("Remove the namespace from the object or the client call."))
 	}
 	return nil
 }
 
-// isCheckedInANamespace lists the requests for cluster-scoped kinds that the server itself places in a namespace.
-func isCheckedInANamespace(r Request) bool {
-	return among(r.Resource, "namespaces", "projects") || among(r.Verb, "use", "bind")
+// isServersOwnCheck recognises what no client can send. The server asks it on the way, in whatever scope it chooses.
+func isServersOwnCheck(r Request) bool {
+	if !among(r.Verb, "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection") {
+		return true
+	}
+	return r.Subresource == "finalizers" || among(r.fullResource(), "resourceclaims/binding", "resourceclaims/driver")
 }
 
 type unmappedRequest struct{}

@@ -20,7 +20,7 @@ func needsClusterBinding(p *planner, d *demand) diagnosis {
 	}
 	h := bindings[0]
 	found := shortfall{demand: d, cause: CauseNeedsClusterBinding, gist: gistOf(uselessRoleBinding{h.bindingPlace(), cmp.Or(r.Path, r.groupResource())})}
-	return found.correctable(correction{edit: gistOf(bindingKindEdit{}), adds: h.allOfRole(""), removes: nothing})
+	return found.correctable(h.rebinding(gistOf(bindingKindEdit{}), d.User, ""))
 }
 
 // belongsToNoNamespace is for a request at cluster scope, where only list and watch can reach a namespaced kind.
@@ -40,11 +40,8 @@ func wrongBindingNamespace(p *planner, d *demand) diagnosis {
 	}
 	h := bindings[0]
 	found := shortfall{demand: d, cause: CauseWrongBindingNamespace, gist: gistOf(bindingElsewhere{h.bindingPlace(), r.Namespace})}
-	return found.correctable(correction{
-		edit:    gistOf(bindingNamespaceEdit{was: h.namespace, want: r.Namespace, withRole: h.role.Kind == KindRole}),
-		adds:    h.allOfRole(r.Namespace),
-		removes: say("the same in namespace %s", h.namespace),
-	})
+	// The binding may well be needed where it is, so it is copied and not moved.
+	return found.correctable(h.rebinding(gistOf(bindingCopy{r.Namespace, h.role.Kind == KindRole}), d.User, r.Namespace))
 }
 
 type uselessRoleBinding struct {
@@ -71,15 +68,14 @@ func (g bindingElsewhere) String() string {
 	return fmt.Sprintf("%s allows this only in %s, and the request is in %s.", g.binding, g.binding.namespace, g.requested)
 }
 
-type bindingNamespaceEdit struct {
-	was, want string
-	withRole  bool
+type bindingCopy struct {
+	to       string
+	withRole bool
 }
 
-func (e bindingNamespaceEdit) String() string {
-	text := fmt.Sprintf("It has metadata.namespace: %s; for this request it should be %s.", e.was, e.want)
+func (e bindingCopy) String() string {
 	if e.withRole {
-		text += " So should its Role."
+		return "Keep the binding, and copy it and its Role to namespace " + e.to + "."
 	}
-	return text
+	return "Keep the binding, and copy it to namespace " + e.to + "."
 }

@@ -22,12 +22,16 @@ func defaultServiceAccount(p *planner, d *demand) diagnosis {
 	if workloads := p.workloadsOf(d.id); len(workloads) > 0 {
 		setName = tell("%s These run as default: %s.", setName.text, workloads)
 	}
-	switchAccount := change(CauseDefaultServiceAccount, gistOf(meantAccount{rbac.ServiceAccount(d.id.Namespace, account)}), setName)
-	switchAccount[0].assumptions = p.assumeAbsent(say("%s holds nothing beyond what is in the evidence", account))
+	meant := rbac.ServiceAccount(d.id.Namespace, account)
+	switchAccount := change(CauseDefaultServiceAccount, gistOf(meantAccount{meant}), setName)
+	c, held := &switchAccount[0], p.all.holdingsOf(meant).all
+	c.assumptions = slices.Concat(p.assumeAbsent(say("%s holds nothing beyond what is in the evidence", account)), assumeDeployed(held))
+	c.receiver = meant
+	c.brings = slices.DeleteFunc(permissionsOf(held, d.User), p.all.allows)
 	return shortfall{demand: d, cause: CauseDefaultServiceAccount, gist: orElse(grantToDefault{}), before: switchAccount}
 }
 
-// accountMeantFor finds the one account beside default that holds all that default was denied, and nothing risky besides.
+// accountMeantFor finds the one account beside default that holds all that default holds or was denied, and nothing risky besides.
 func (p *planner) accountMeantFor(id rbac.Identity) string {
 	var denied []Request
 	wanted := map[Request]bool{}
@@ -37,6 +41,8 @@ func (p *planner) accountMeantFor(id rbac.Identity) string {
 			wanted[g.Request] = true
 		}
 	}
+	// A pod that moves loses what default holds.
+	denied = append(denied, permissionsOf(p.all.holdingsOf(id).all, id.User)...)
 	var fitting []string
 	for _, other := range p.boundAccountsBeside(id) {
 		holdsAll := every(denied, func(r Request) bool { return p.all.allows(r.by(other.User)) })
@@ -79,6 +85,15 @@ func (p *planner) holdsRiskBeyond(to, from rbac.Identity, wanted map[Request]boo
 		}
 	}
 	return false
+}
+
+func permissionsOf(held []holding, user string) []Request {
+	var all []Request
+	for _, h := range held {
+		// A RoleBinding gives no URL, though its ClusterRole may list some.
+		all = append(all, slices.DeleteFunc(h.permissions(user, h.namespace), func(r Request) bool { return !h.reaches(r) })...)
+	}
+	return all
 }
 
 type meantAccount struct{ account rbac.Identity }

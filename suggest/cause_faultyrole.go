@@ -2,6 +2,9 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -33,7 +36,7 @@ func (m *roleMistakes) correction(writer rbac.Identity) advice {
 func (k *knowledge) mistakesIn(role writtenObject, permissions []Request) *roleMistakes {
 	var mistakes []fmt.Stringer
 	for _, r := range permissions {
-		if mistake := k.mistakeIn(r); mistake != nil {
+		if mistake := k.mistakeIn(r); mistake != nil && !inADefaultRole(r) {
 			mistakes = appendNew(mistakes, mistake)
 		}
 	}
@@ -59,6 +62,15 @@ func (k *knowledge) mistakeIn(r Request) fmt.Stringer {
 		return mistakenKind{Request{Group: r.Group, Resource: r.Resource}, meant}
 	}
 	return nil
+}
+
+// inADefaultRole recognises the rules of view, edit and admin, which keep kinds that no server has any more.
+func inADefaultRole(r Request) bool {
+	return slices.ContainsFunc(builtin.Roles(), func(role builtin.Role) bool {
+		return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+			return slices.Contains(rule.Resources, r.fullResource()) && slices.Contains(rule.APIGroups, r.Group) && slices.Contains(rule.Verbs, r.Verb)
+		})
+	})
 }
 
 type mistakenVerb struct{ written, meant string }

@@ -19,7 +19,7 @@ func missingRole(p *planner, d *demand) diagnosis {
 			continue
 		}
 		roles = append(roles, h.rolePlace().String())
-		found.steps = append(found.steps, tell("%s has roleRef: {kind: %s, name: %s}. Create that role, or delete the binding and point a new one at the right role.", h.bindingPlace(), ref.Kind, ref.Name))
+		found.steps = append(found.steps, tell("%s has roleRef: {kind: %s, name: %s}. Create that role, or add a binding to the right one.", h.bindingPlace(), ref.Kind, ref.Name))
 		if !confirmed {
 			found.assumptions = append(found.assumptions, p.assumeAbsent(say("%s is not defined anywhere else", h.rolePlace()))...)
 		}
@@ -33,7 +33,7 @@ func missingRole(p *planner, d *demand) diagnosis {
 	if len(roles) == 0 {
 		return nil
 	}
-	found.gist = gistOf(boundToNothing{d.id, listOf(roles), scope(d.first.Namespace)})
+	found.gist = gistOf(boundToNothing{d.id, listOf(roles), p.grantScope(d)})
 	return found
 }
 

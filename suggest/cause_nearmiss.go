@@ -60,7 +60,7 @@ func nearMiss(p *planner, d *demand) diagnosis {
 	if best.flaw == noFlaw {
 		return nil
 	}
-	return best.diagnosis(d)
+	return best.diagnosis(p, d)
 }
 
 // faultyRule is a fault, and the rule that has it.
@@ -70,7 +70,7 @@ type faultyRule struct {
 	index   int
 }
 
-func (f faultyRule) diagnosis(d *demand) shortfall {
+func (f faultyRule) diagnosis(p *planner, d *demand) shortfall {
 	found := shortfall{demand: d, cause: flaws[f.flaw].cause, gist: gistOf(nearlyAllows{
 		role: f.holding.rolePlace(), index: f.index, request: d.first.named("").in(""),
 		flaw: f.flaw, written: f.written, nameless: f.flaw == otherNames && d.first.Name == "",
@@ -81,10 +81,14 @@ func (f faultyRule) diagnosis(d *demand) shortfall {
 	}
 	rule, field := f.holding.rules()[f.index], flaws[f.flaw].field
 	was := *field.in(&rule)
+	gained := field.set(rule, without(f.want, was))
 	edit := correction{
 		edit:    gistOf(fieldEdit{field, listOf(was), listOf(f.want)}),
-		adds:    say("%s, for everyone bound to that role", ruleList{field.set(rule, without(f.want, was))}),
+		adds:    say("%s, for everyone bound to that role", ruleList{gained}),
 		removes: nothing,
+	}
+	for _, namespace := range p.scopesOfRole(f.holding, d.id) {
+		edit.brings = append(edit.brings, expand(gained, d.User, namespace)...)
 	}
 	if gone := without(was, f.want); len(gone) > 0 && len(f.want) > 0 {
 		edit.removes = ruleList{field.set(rule, gone)}
@@ -95,7 +99,7 @@ func (f faultyRule) diagnosis(d *demand) shortfall {
 func (p *planner) faultIn(rule *rbacv1.PolicyRule, r Request) fault {
 	switch rbac.Compare(rule, rbac.Request(r)) {
 	case rbac.BadGroup:
-		return groupFault(rule, r)
+		return p.groupFault(rule, r)
 	case rbac.BadVerb:
 		return misspelling(misspelledVerb, rule.Verbs, r.Verb, func(verb string) bool { return misspellsVerb(verb, r.Verb) })
 	case rbac.BadResource:
@@ -110,9 +114,12 @@ func (p *planner) faultIn(rule *rbacv1.PolicyRule, r Request) fault {
 	}
 }
 
-func groupFault(rule *rbacv1.PolicyRule, r Request) fault {
+func (p *planner) groupFault(rule *rbacv1.PolicyRule, r Request) fault {
 	// A rule for every resource of another group says nothing about this one.
 	if !slices.Contains(rule.Resources, r.fullResource()) {
+		return fault{}
+	}
+	if !every(rule.APIGroups, func(group string) bool { return p.misnamesGroup(group, r) }) {
 		return fault{}
 	}
 	if len(rule.Resources) == 1 && len(rule.APIGroups) == 1 {

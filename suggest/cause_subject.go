@@ -42,11 +42,11 @@ func (p *planner) namesakeBindings(id rbac.Identity) []holding {
 // misnaming returns nil unless one of a binding's subjects was meant to be the account.
 func (p *planner) misnaming(d *demand, h holding, subject rbacv1.Subject) diagnosis {
 	found := shortfall{demand: d, cause: CauseWrongSubject}
-	edit := correction{adds: h.allOfRole(h.namespace)}
+	var edit correction
 	switch {
 	case subject.Kind == rbacv1.UserKind && among(subject.Name, d.id.Account, d.id.String()):
 		found.gist = gistOf(boundAsUser{h.bindingPlace(), subject.Name})
-		edit.edit = gistOf(subjectKindEdit{subject.Name, d.id})
+		edit = h.rebinding(gistOf(subjectKindEdit{subject.Name, d.id}), d.User, h.namespace)
 		edit.removes = say("the same from any user called %s", subject.Name)
 	case subject.Kind == rbacv1.ServiceAccountKind && subject.Name == d.id.Account:
 		other := rbac.ServiceAccount(h.accountNamespace(subject, d.id), d.id.Account)
@@ -55,7 +55,7 @@ func (p *planner) misnaming(d *demand, h holding, subject rbacv1.Subject) diagno
 		}
 		found.gist = gistOf(boundElsewhere{h.bindingPlace(), other, d.id})
 		found.assumptions = p.assumeAbsent(say("there is no service account %s", other))
-		edit.edit = gistOf(subjectNamespaceEdit{other.Namespace, d.id.Namespace})
+		edit = h.rebinding(gistOf(subjectNamespaceEdit{other.Namespace, d.id.Namespace}), d.User, h.namespace)
 		edit.removes = say("the same from %s", other)
 	default:
 		return nil

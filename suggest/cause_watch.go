@@ -44,6 +44,7 @@ func (o overreach) limitToWhatItHolds(p *planner) proposal {
 	c.steps = append(c.steps, tell("Its rights come from %s.", bindings))
 	shown := namespaces[:min(len(namespaces), 6)]
 	c.assumptions = append(c.assumptions, p.assumeAbsent(say("it is not meant to serve namespaces other than %s", strings.Join(shown, ", ")))...)
+	c.assumptions = append(c.assumptions, assumeDeployed(o.readers)...)
 	return c
 }
 
@@ -52,7 +53,7 @@ func (p *planner) namespacedReaders(d *demand) []holding {
 	if !p.mayWatchLess(d) || p.holds(d.first) {
 		return nil
 	}
-	readers := p.all.roleBindingsAllowing(d.first)
+	readers := slices.DeleteFunc(p.all.roleBindingsAllowing(d.first), func(h holding) bool { return !rbac.IsNamespace(h.namespace) })
 	if len(readers) == 0 || p.listsClusterWide(d.id) {
 		return nil
 	}

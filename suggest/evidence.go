@@ -11,6 +11,8 @@ type Evidence struct {
 	Accounts  []Account
 	Workloads []Workload
 	Kinds     []APIKind
+	// Namespaces need not list those that other objects are in.
+	Namespaces []Namespace
 	// Complete says that all of a cluster's roles, bindings and accounts were read, so that what is not here does not exist.
 	Complete bool
 	// UnreadRoles says that some of the cluster's roles could not be read.
@@ -65,6 +67,12 @@ type Binding struct {
 type Account struct {
 	Source
 	Name, Namespace string
+}
+
+// Namespace is a namespace that exists.
+type Namespace struct {
+	Source
+	Name string
 }
 
 // Workload is anything that runs pods.

@@ -47,6 +47,10 @@ func (h holding) bindsAnyOf(groups []string) bool {
 	})
 }
 
+func (h holding) isTrusted() bool {
+	return h.binding.Origin.Trusted() && (h.role == nil || h.role.Origin.Trusted())
+}
+
 // reaches looks at the scope alone, and allows at the rules alone.
 func (h holding) reaches(r Request) bool {
 	return h.namespace == "" || h.namespace == r.Namespace && r.Path == ""

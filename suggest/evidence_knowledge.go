@@ -21,6 +21,7 @@ type knowledge struct {
 	kinds                   map[schema.GroupResource]*APIKind
 	accounts                map[string][]Account
 	workloads               map[string][]Workload
+	namespaces              cached[map[string]bool]
 }
 
 func newKnowledge(options *Options) knowledge {
@@ -69,7 +70,7 @@ func (k *knowledge) scopeOf(r Request) builtin.Scope {
 	return kind.Scope
 }
 
-// claimedScopeOf believes pasted text too. It is for decisions that cannot widen a grant.
+// claimedScopeOf believes pasted text too. It is for decisions that can neither widen a grant nor withhold one.
 func (k *knowledge) claimedScopeOf(r Request) builtin.Scope {
 	scope := k.scopeOf(r)
 	if kind := k.kinds[schema.GroupResource{Group: r.Group, Resource: r.Resource}]; kind != nil && scope == builtin.UnknownScope {
@@ -110,6 +111,14 @@ func (k *knowledge) assumeAbsent(claim sentence) []fmt.Stringer {
 		return nil
 	}
 	return []fmt.Stringer{claim}
+}
+
+// assumeDeployed marks advice that takes the place of a grant on the word of pasted manifests.
+func assumeDeployed(holdings []holding) []fmt.Stringer {
+	if every(holdings, holding.isTrusted) {
+		return nil
+	}
+	return []fmt.Stringer{say("the pasted manifests are what is deployed")}
 }
 
 // assumeNamespaced marks a fix that works only if a kind of unknown scope is namespaced.

@@ -36,6 +36,17 @@ func (k *knowledge) ownRole(id rbac.Identity, namespace string) Source {
 	return Source{}
 }
 
+// scopesOfRole lists where a holding's role is bound, to anyone.
+func (k *knowledge) scopesOfRole(own holding, viewer rbac.Identity) []string {
+	var bound []holding
+	for _, b := range k.all.byRole[own.role.Name] {
+		if h := k.all.resolve(b, viewer); h.role == own.role {
+			bound = append(bound, h)
+		}
+	}
+	return namespacesOf(bound)
+}
+
 func (k *knowledge) isAggregated(role *Role) bool {
 	for label := range role.Labels {
 		if strings.Contains(label, "aggregate-to") {

@@ -25,7 +25,7 @@ func (s shortfall) propose(p *planner) []proposal {
 		variant: VariantGrant, cause: s.cause, gist: s.gist, assumptions: s.assumptions,
 		steps: slices.Concat(s.steps, d.steps, p.hints(d)), warnings: p.unservedKind(d),
 	}
-	pinned := p.Exact || d.naming != namesVary
+	pinned := p.Exact || d.naming != namesVary || d.isForItsNamespace()
 	main := p.mainGrant(d, base, pinned)
 	proposals := append([]proposal{main}, p.otherPinning(d, base, pinned)...)
 	if p.mayWatchLess(d) {
@@ -63,6 +63,9 @@ func (p *planner) wanted(d *demand, pinned bool) []Grant {
 	}
 	if len(denied) == 0 {
 		denied = d.requests // The cluster's own answer overrides its objects.
+	}
+	if p.needsPinnedClusterRole(d) {
+		denied = []Request{d.first.in("")}
 	}
 	grants := slices.Compact(asGrants(denied))
 	if p.Exact {

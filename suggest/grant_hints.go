@@ -21,6 +21,9 @@ func (p *planner) hints(d *demand) []step {
 	if h := p.all.allowing(d.first); h != nil && !h.binding.Origin.Trusted() {
 		hints = append(hints, tell("The pasted %s would allow this, so it is probably not what is deployed.", h.bindingPlace()))
 	}
+	if p.needsPinnedClusterRole(d) {
+		hints = append(hints, tell("A namespace may not exist yet when it is asked for, so it gets a ClusterRole pinned to its name, and not a Role inside it."))
+	}
 	if hint, ok := switches[d.first.groupResource()]; ok && !builtin.InControlPlane(d.User) {
 		hints = append(hints, hint)
 	}

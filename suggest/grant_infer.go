@@ -2,8 +2,11 @@ package suggest
 
 import "github.com/rbactriage/rbactriage/parser"
 
-// infer lists all that the caller of a denied request is known to need. Each case is proved by the end-to-end suite's controller.
+// infer lists all that the caller of a denied request is known to need. The end-to-end suite's controller proves each caller's case.
 func infer(d *demand, denied Request) []Grant {
+	if denied.Verb == "get" && among(denied.fullResource(), "pods/exec", "pods/attach", "pods/portforward") && denied.Group == "" {
+		return because("from Kubernetes 1.35 a websocket needs create as well as get", denied.with("create", denied.Name))
+	}
 	switch d.Caller {
 	case parser.CallerReflector:
 		return because("an informer lists, then watches", denied.with("list", denied.Name), denied.with("watch", denied.Name))

@@ -34,6 +34,9 @@ func (p *planner) withWatchNamespace(d *demand, wide []proposal) []proposal {
 		narrow.gist = orElse(limitSomewhere{})
 		narrow.steps = append(narrow.steps, tell("Run rbactriage again with --watch-namespace NAMESPACE for the Roles.").supplying(NeedWatchNamespace))
 		narrow.needs = []Need{NeedWatchNamespace}
+		for _, g := range main.grants {
+			narrow.brings = append(narrow.brings, g.in(someNamespace))
+		}
 		return append(wide, narrow)
 	}
 	narrow.gist = gistOf(limitTo{d.id, listOf(namespaces)})

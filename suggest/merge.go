@@ -20,13 +20,14 @@ type offer struct {
 
 // mergeKey is what offers must have in common to share one fix, and so one role.
 type mergeKey struct {
-	user      string
-	gist      gist
-	readyRole place
-	needs     list
-	variant   Variant
-	cause     Cause
-	remedy    Remedy
+	// user was refused, and receiver gets the grants.
+	user, receiver string
+	gist           gist
+	readyRole      place
+	needs          list
+	variant        Variant
+	cause          Cause
+	remedy         Remedy
 
 	recommended, critical, withheld bool
 }
@@ -60,7 +61,7 @@ func merge(findings []Finding) []Fix {
 		}
 	}
 	slices.SortStableFunc(m.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(m.subjects[a.Subject], m.subjects[b.Subject]), cmp.Compare(a.place(), b.place()))
+		return cmp.Or(cmp.Compare(m.subjects[a.key.user], m.subjects[b.key.user]), cmp.Compare(a.place(), b.place()))
 	})
 	fixes := make([]Fix, len(m.drafts))
 	for i, d := range m.drafts {
@@ -71,7 +72,8 @@ func merge(findings []Finding) []Fix {
 
 func (m *merger) add(f *Finding, o *offer) {
 	if len(o.rating.permissions) == 0 {
-		m.join(f, o, false)
+		d := m.join(f, o, false)
+		d.Risk = higher(d.Risk, o.rating.highest())
 		return
 	}
 	// Critical grants get objects of their own, so that withholding them holds back nothing else.
@@ -91,7 +93,7 @@ func (m *merger) add(f *Finding, o *offer) {
 // join adds all but an offer's permissions to the draft that it belongs to.
 func (m *merger) join(f *Finding, o *offer, critical bool) *draft {
 	key := mergeKey{
-		user: f.User, gist: o.gist, readyRole: o.readyRole, needs: listOf(flagsFor(o.needs)), variant: o.variant, cause: o.cause, remedy: o.remedy,
+		user: f.User, receiver: cmp.Or(o.receiver.User, f.User), gist: o.gist, readyRole: o.readyRole, needs: listOf(flagsFor(o.needs)), variant: o.variant, cause: o.cause, remedy: o.remedy,
 		recommended: o.recommended, critical: critical, withheld: critical && !o.consented,
 	}
 	d := m.byKey[key]
@@ -120,6 +122,9 @@ func newDraft(key mergeKey, first *offer) *draft {
 	fix := Fix{
 		Cause: key.cause, Remedy: key.remedy, Recommended: key.recommended, Risk: RiskLow, Subject: key.user, Variant: key.variant,
 		Rank: first.rank, Steps: []string{}, Needs: key.needs.items(), Objects: []Object{}, Fields: first.fields,
+	}
+	if len(first.grants) > 0 {
+		fix.Subject = key.receiver
 	}
 	fix.Headline, fix.Summary = key.gist.worded()
 	return &draft{Fix: fix, key: key, granted: map[Request]int{}, said: map[string]bool{}}

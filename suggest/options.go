@@ -3,11 +3,13 @@ package suggest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/parser"
 )
 
 // Options adjust [Suggest] and [ForRequests]. The zero value gives the defaults.
@@ -87,11 +89,25 @@ func (f Facts) Validate() error {
 	return errors.Join(errs...)
 }
 
-// Concerns reports whether Subject keeps a user's findings. It keeps those that name nobody.
-func (f Facts) Concerns(user string) bool { return f.keeps(user, user == f.Subject) }
+// Concerns reports whether Subject keeps a denial's finding. It keeps those that name nobody.
+func (f Facts) Concerns(d *parser.Denial) bool { return f.keeps(d, d.User == f.Subject) }
 
-func (f Facts) keeps(user string, subjectInInput bool) bool {
-	return f.Subject == "" || user == userNamed(f.Subject, subjectInInput) || !canBeBound(user)
+func (f Facts) keeps(d *parser.Denial, subjectInInput bool) bool {
+	named := userNamed(f.Subject, subjectInInput)
+	if f.Subject == "" || d.User == named || standsFor(d, named) {
+		return true
+	}
+	// An SCC refuses a pod for its own account's sake, whoever made it.
+	return d.Kind == parser.KindSCC && mayRunPodsIn(rbac.Identify(named), d.Namespace)
+}
+
+// standsFor reports whether a user that the flags name may take the place of a denial's: that one is missing, or it was assumed.
+func standsFor(d *parser.Denial, named string) bool {
+	if !canBeBound(d.User) {
+		return true
+	}
+	wasWrapped := slices.ContainsFunc(d.Assumed, func(a parser.Assumption) bool { return a.Topic == parser.TopicUserName })
+	return wasWrapped && strings.ReplaceAll(d.User, " ", "") == strings.ReplaceAll(named, " ", "")
 }
 
 // userNamed reads a Subject. With one colon it is an account, unless the input has a user of that very name.

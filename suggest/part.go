@@ -23,7 +23,7 @@ func (f *Finding) SameFix(other *Finding) bool {
 	if a.gist != b.gist && a.cause != CauseNotRBAC {
 		return false
 	}
-	return slices.Equal(a.needs, b.needs) && slices.Equal(a.rating.permissions, b.rating.permissions)
+	return slices.Equal(a.needs, b.needs) && a.rating.inWords == b.rating.inWords && slices.Equal(a.rating.permissions, b.rating.permissions)
 }
 
 func (f *Finding) recommended() *offer {

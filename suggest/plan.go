@@ -85,6 +85,7 @@ const (
 	CauseExternalAuthorizer    Cause = "external-authorizer"
 	CauseBadRequest            Cause = "bad-request"
 	CauseAlreadyAllowed        Cause = "already-allowed"
+	CauseDefaultRole           Cause = "default-role"
 	CauseClusterWideWatch      Cause = "cluster-wide-watch"
 	CauseWrongSubject          Cause = "wrong-subject"
 	CauseNeedsClusterBinding   Cause = "needs-cluster-binding"

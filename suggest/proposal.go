@@ -1,6 +1,10 @@
 package suggest
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
 
 // proposal is one fix for one finding, before like fixes are merged.
 type proposal struct {
@@ -13,6 +17,10 @@ type proposal struct {
 	warnings    []fmt.Stringer
 	assumptions []fmt.Stringer
 	grants      []Grant
+	// brings are the permissions that advice in words would add. They are rated as grants are.
+	brings []Request
+	// receiver is who gets them, if that is not who was refused.
+	receiver rbac.Identity
 	// readyRole, if set, is a default role that holds exactly the grants.
 	readyRole place
 	fields    []Field

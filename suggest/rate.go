@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
@@ -31,8 +32,11 @@ func higher(a, b Risk) Risk {
 
 // rating is what a proposal would expose.
 type rating struct {
+	// permissions are its grants.
 	permissions []ratedPermission
-	// cautions are about who gets them.
+	// inWords is the highest risk of what its advice would bring.
+	inWords Risk
+	// cautions are about who gets them, and about what the advice would expose.
 	cautions []fmt.Stringer
 }
 
@@ -43,39 +47,47 @@ type ratedPermission struct {
 }
 
 func (r rating) highest() Risk {
-	highest := RiskLow
+	highest := higher(RiskLow, r.inWords)
 	for _, permission := range r.permissions {
 		highest = higher(highest, permission.risk)
 	}
 	return highest
 }
 
-// rate is the one place where a proposal gets its risk.
+// rate is the one place where a proposal gets its risk, whether it is objects or words.
 func rate(r *refusal, c *proposal) rating {
-	if len(c.grants) == 0 {
+	if len(c.grants)+len(c.brings) == 0 {
 		return rating{}
 	}
-	floor, cautions := rateReceiver(r)
-	permissions := make([]ratedPermission, len(c.grants))
-	for i, g := range c.grants {
+	floor, cautions := rateReceiver(r, c)
+	rated := rating{cautions: cautions}
+	for _, g := range c.grants {
 		own := risk.Of(rbac.Request(g.Request))
-		permissions[i] = ratedPermission{g, higher(floor, Risk(own.Level)), own.Exposes}
+		rated.permissions = append(rated.permissions, ratedPermission{g, higher(floor, Risk(own.Level)), own.Exposes})
 	}
-	return rating{permissions, cautions}
+	if len(c.brings) > 0 {
+		level, exposed := risk.OfAll(asPermissions(c.brings))
+		rated.inWords = higher(floor, Risk(level))
+		for _, exposes := range exposed {
+			rated.cautions = append(rated.cautions, say("%s", exposes))
+		}
+	}
+	return rated
 }
 
 // rateReceiver gives the least risk of any grant to this subject.
-func rateReceiver(r *refusal) (Risk, []fmt.Stringer) {
+func rateReceiver(r *refusal, c *proposal) (Risk, []fmt.Stringer) {
+	id := cmp.Or(c.receiver, r.id)
 	floor := RiskLow
 	var cautions []fmt.Stringer
-	if builtin.InControlPlane(r.User) && r.Kind == parser.KindRBAC {
-		cautions = append(cautions, say("%s is part of the control plane, which is often denied for a moment at start-up. Grant nothing unless the error goes on", r.id))
+	if builtin.InControlPlane(id.User) && r.Kind == parser.KindRBAC && c.cause != CauseDefaultRole {
+		cautions = append(cautions, say("%s is part of the control plane, which is often denied for a moment at start-up. Grant nothing unless the error goes on", id))
 	}
-	if r.id.Account == rbac.DefaultAccount {
+	if id.Account == rbac.DefaultAccount {
 		floor = RiskHigh
-		cautions = append(cautions, say("every pod in %s that names no service account runs as default and gets this too; better, give the workload its own account", r.id.Namespace))
+		cautions = append(cautions, say("every pod in %s that names no service account runs as default and gets this too; better, give the workload its own account", id.Namespace))
 	}
-	if r.foreign {
+	if r.foreign && id == r.id {
 		floor = RiskCritical
 		cautions = append(cautions, say("this denial was reported by %s, not by %[2]s, and a workload can write anything; pass --subject %[2]s if it is real", rbac.Identify(r.Reporter), r.id))
 	}

@@ -52,8 +52,9 @@ func (p *planner) startReading(f parser.Finding) *reading {
 	r.facts = r.choice.over(p.Facts)
 	named := p.userNamed(r.facts.Subject)
 	r.setUser(f.User)
-	if named != "" && !canBeBound(f.User) {
+	if named != "" && standsFor(&f.Denial, named) {
 		r.setUser(named)
+		r.dropAssumption(parser.TopicUserName)
 	}
 	reportedByAnother := f.Reporter != "" && f.User != "" && f.Reporter != f.User
 	r.foreign = reportedByAnother && named != f.User
@@ -70,6 +71,11 @@ func (r *reading) conclude() problem {
 	}
 	for i := range r.denied {
 		r.denied[i].User = r.User
+	}
+	for _, alternative := range r.alternatives {
+		for i := range alternative.grants {
+			alternative.grants[i].User = r.User
+		}
 	}
 	if len(r.needs) > 0 {
 		return problem{refusal: r.refusal, gap: &gap{refusal: r.refusal, story: r.story, known: r.denied}}
@@ -93,6 +99,10 @@ func (r *reading) assume(topic parser.Topic, claim fmt.Stringer) {
 	r.assumptions = append(r.assumptions, assumption{topic, claim})
 }
 
+func (r *reading) assumes(topic parser.Topic) bool {
+	return slices.ContainsFunc(r.assumptions, func(a assumption) bool { return a.topic == topic })
+}
+
 func (r *reading) dropAssumption(topic parser.Topic) {
 	r.assumptions = slices.DeleteFunc(r.assumptions, func(a assumption) bool { return a.topic == topic })
 }
@@ -102,6 +112,7 @@ func (r *reading) settleNamespace() {
 	reporter := rbac.Identify(r.Reporter)
 	switch {
 	case r.Kind == parser.KindNamespaceTerminating || r.Kind == parser.KindServiceAccountMissing:
+	case rbac.IsNamespace(r.Namespace) && !r.assumes(parser.TopicNamespace): // It is a fact, which no flag overrides.
 	case r.facts.hasScope():
 		r.Namespace = r.facts.Namespace
 		r.dropAssumption(parser.TopicNamespace)

@@ -46,7 +46,8 @@ func readOwnerFinalizers(r *reading) {
 
 // ownerType settles the owner's group and resource, as far as they are known.
 func (r *reading) ownerType() Request {
-	if r.facts.Owner != "" {
+	isStated := r.Owner.Resource != "" && !r.assumes(parser.TopicOwner)
+	if r.facts.Owner != "" && !isStated {
 		r.dropAssumption(parser.TopicOwner)
 		r.Owner = parser.Object{}
 		return r.planner.typeNamed(r.facts.Owner)

@@ -87,6 +87,14 @@ func (r Request) hasObject() bool {
 	return !r.isListOrWatch() && (r.Verb != "create" || r.Subresource != "")
 }
 
+func asPermissions(requests []Request) []rbac.Request {
+	permissions := make([]rbac.Request, len(requests))
+	for i, r := range requests {
+		permissions[i] = rbac.Request(r)
+	}
+	return permissions
+}
+
 // expand lists each single permission in a rule.
 func expand(rule rbacv1.PolicyRule, user, namespace string) []Request {
 	permissions := rbac.Expand(rule, user, namespace)

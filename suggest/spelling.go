@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/rbactriage/rbactriage/internal/builtin"
 )
 
@@ -32,6 +34,30 @@ func (k *knowledge) misspellsResource(written string, r Request) bool {
 	}
 	plural, _ := builtin.Plural(r.Group, resource)
 	return plural == r.Resource || resource == r.groupResource() || resembles(resource, r.Resource)
+}
+
+// misnamesGroup reports whether a rule's group was meant to be the request's. A rule on a real kind is no typo:
+// core has pods, as metrics.k8s.io does, and two operators may both have certificates.
+func (k *knowledge) misnamesGroup(written string, r Request) bool {
+	if kind, builtIn := builtin.Lookup(written, r.Resource); builtIn {
+		return kind.IsRemoved()
+	}
+	if k.claimedScopeOf(Request{Group: written, Resource: r.Resource}) != builtin.UnknownScope {
+		return false
+	}
+	group, _, _ := strings.Cut(written, "/") // An apiVersion is often written for its group.
+	if isClosedGroup(group) || k.hasDiscovery() {
+		return true
+	}
+	// A project that moved keeps its name, as traefik.containo.us did in traefik.io.
+	project, _, _ := strings.Cut(group, ".")
+	return resembles(group, r.Group) || strings.HasPrefix(r.Group, project+".") && strings.Count(group, ".") != strings.Count(r.Group, ".")
+}
+
+// hasDiscovery reports whether the cluster's own list of kinds was read.
+func (k *knowledge) hasDiscovery() bool {
+	pods := k.kinds[schema.GroupResource{Resource: "pods"}]
+	return pods != nil && pods.Origin == OriginCluster
 }
 
 // resembles accepts another letter case, an unsplit list, and one slip of the hand.

@@ -20,7 +20,7 @@ import (
 func Suggest(findings []parser.Finding, options Options) Plan {
 	p := newPlanner(findings, options)
 	for _, f := range findings {
-		if p.concerns(f.User) {
+		if p.concerns(&f.Denial) {
 			p.add(p.read(f))
 		}
 	}
@@ -38,7 +38,7 @@ func ForRequests(requests []Request, options Options) Plan {
 	}
 	p := newPlanner(findings, options)
 	for _, group := range groups {
-		if p.concerns(group.finding.User) {
+		if p.concerns(&group.finding.Denial) {
 			p.add(p.readRequests(group))
 		}
 	}
@@ -84,7 +84,7 @@ func newPlanner(findings []parser.Finding, options Options) *planner {
 	return p
 }
 
-func (p *planner) concerns(user string) bool { return p.keeps(user, p.users[p.Subject]) }
+func (p *planner) concerns(d *parser.Denial) bool { return p.keeps(d, p.users[p.Subject]) }
 
 func (p *planner) add(next problem) {
 	if p.bySubject[next.User] == nil {

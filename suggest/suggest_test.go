@@ -100,7 +100,6 @@ func TestGrants(t *testing.T) {
 		{name: "single-namespace operator", log: denied("system:serviceaccount:x:ingress-nginx", "list pods", ""), options: watching,
 			want: "missing-rule watch-namespace low: list pods@a, list pods@b", says: "--watch-namespace=a ", never: "=a,b"},
 		{name: "operator by API", log: denied(op, "list kafkas.kafka.strimzi.io", ""), want: "missing-rule cluster-role low: list kafkas.kafka.strimzi.io", says: "STRIMZI_NAMESPACE="},
-		{name: "control plane", log: denied("system:kube-scheduler", "list pods", ""), want: "missing-rule cluster-role low: list pods", says: "start-up"},
 		{name: "missing role", log: denied(op, "list pods", "shop") + `: RBAC: role.rbac.authorization.k8s.io "gone" not found`, want: "missing-role role low: list pods@shop", says: "Role gone"},
 		{name: "subject filters", log: denied(op, "list pods", "shop") + "\n" + denied("oidc:amy@example.com", "list jobs.batch", "shop"), options: with(suggest.Facts{Subject: "oidc:amy@example.com"}),
 			want: "missing-rule role low: list jobs.batch@shop", says: "kind: User"},
@@ -143,7 +142,7 @@ func TestRisk(t *testing.T) {
 		{"create serviceaccounts/token a", "shop", "high"}, {"create pods/exec p", "kube-system", "critical"}, {"get nodes/proxy", "", "critical"},
 		{"list *.*", "shop", "critical"}, {"impersonate users amy", "", "critical"}, {"bind clusterroles.rbac.authorization.k8s.io view", "shop", "critical"},
 		{"create rolebindings.rbac.authorization.k8s.io", "shop", "high"}, {"patch namespaces shop", "shop", "high"}, {"create persistentvolumes", "", "high"},
-		{"update configmaps aws-auth", "kube-system", "critical"}, {"update configmaps lock", "kube-system", "low"},
+		{"update configmaps aws-auth", "kube-system", "critical"}, {"update configmaps lock", "kube-system", "high"},
 		{"patch mutatingwebhookconfigurations.admissionregistration.k8s.io w", "", "critical"},
 		{"use securitycontextconstraints.security.openshift.io hostaccess", "shop", "critical"},
 	} {
@@ -160,7 +159,6 @@ func TestRisk(t *testing.T) {
 func TestAdmission(t *testing.T) {
 	const (
 		finalizers = ` is forbidden: cannot set blockOwnerDeletion if an ownerReference refers to a resource you can't set finalizers on: , <nil>`
-		escalates  = ` "r" is forbidden: user "amy" (groups=["a"]) is attempting to grant RBAC permissions not currently held:` + "\n"
 		scc        = `pods "p" is forbidden: unable to validate against any security context constraint: [provider restricted-v2: `
 		advice     = "not-rbac change low"
 	)
@@ -173,10 +171,10 @@ func TestAdmission(t *testing.T) {
 			want: "missing-rule cluster-role low: update services/finalizers", says: "Subject:system:serviceaccount:kube-system:endpointslice-controller "},
 		{name: "two accounts are no clue", log: denied(op, "list pods", "shop") + "\n" + denied(op+"2", "list pods", "shop") + "\nfor Service shop/a: configmaps" + finalizers,
 			want: "missing-rule role low: list pods@shop\nmissing-rule role low: list pods@shop\nmissing-rule role low needs --subject"},
-		{name: "escalation", log: "roles.rbac.authorization.k8s.io" + escalates + `{APIGroups:[""], Resources:["pods"], Verbs:["get" "list"]}`, options: inShop, want: "missing-rule role low: get pods@shop, list pods@shop", says: "escalate roles"},
-		{name: "escalation without a namespace", log: "roles.rbac.authorization.k8s.io" + escalates + `{APIGroups:[""], Resources:["pods"], Verbs:["get"]}`, want: "missing-rule role low needs -n"},
-		{name: "mistaken verb", log: "roles.rbac.authorization.k8s.io" + escalates + `{APIGroups:[""], Resources:["pods"], Verbs:["put"]}`, options: inShop, want: "misspelled-rule change low", says: `Write "update"`},
-		{name: "mistaken group", log: "roles.rbac.authorization.k8s.io" + escalates + `{APIGroups:[""], Resources:["deployments"], Verbs:["get"]}`, want: "misspelled-rule change low", says: `group "apps"`},
+		{name: "escalation", log: escalates + `{APIGroups:[""], Resources:["pods"], Verbs:["get" "list"]}`, options: inShop, want: "missing-rule role low: get pods@shop, list pods@shop", says: "escalate roles"},
+		{name: "escalation without a namespace", log: escalates + `{APIGroups:[""], Resources:["pods"], Verbs:["get"]}`, want: "missing-rule role low needs -n"},
+		{name: "mistaken verb", log: escalates + `{APIGroups:[""], Resources:["pods"], Verbs:["put"]}`, options: inShop, want: "misspelled-rule change low", says: `Write "update"`},
+		{name: "mistaken group", log: escalates + `{APIGroups:[""], Resources:["deployments"], Verbs:["get"]}`, want: "misspelled-rule change low", says: `group "apps"`},
 		{name: "cluster signer", log: `user not permitted to approve requests with signerName "kubernetes.io/kubelet-serving"`, options: with(suggest.Facts{Subject: "amy"}),
 			want: `missing-rule cluster-role critical: approve signers.certificates.k8s.io "kubernetes.io/kubelet-serving" needs --allow-critical`},
 		{name: "opaque", log: "reflector.go:1] Failed to watch *v1.Pod: unknown (get pods)", options: with(suggest.Facts{Subject: "shop:op", Namespace: "shop"}), want: "missing-rule role low: watch pods@shop"},

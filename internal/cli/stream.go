@@ -96,7 +96,7 @@ func (w *watcher) showProgress() {
 
 func (w *watcher) announce(ctx context.Context) error {
 	for _, f := range w.session.Input.TakeFresh() {
-		if w.options.Concerns(f.User) {
+		if w.options.Concerns(&f.Denial) {
 			w.say("found: " + report.Headline(&f))
 		}
 	}

@@ -22,7 +22,7 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// maxWorkloadNamespaces bounds the requests for workloads, which take four in each namespace.
+// maxWorkloadNamespaces bounds the requests for workloads, which take five in each namespace.
 const maxWorkloadNamespaces = 20
 
 var fromCluster = suggest.Source{Origin: suggest.OriginCluster}
@@ -66,6 +66,9 @@ func (r *reader) readWorkloads(ctx context.Context, namespaces []string) {
 			_ = r.listIn(ctx, r.api.AppsV1().RESTClient(), resource, namespace)
 		}
 		_ = r.listIn(ctx, r.api.BatchV1().RESTClient(), "cronjobs", namespace)
+		if _, err := r.api.CoreV1().Namespaces().Get(ctx, namespace, metav1.GetOptions{}); err == nil {
+			r.evidence.Namespaces = append(r.evidence.Namespaces, suggest.Namespace{Source: fromCluster, Name: namespace})
+		}
 	}
 }
 

@@ -25,6 +25,7 @@ var evidenceKinds = map[string]evidenceKind{
 	"ClusterRoleBinding":       {group: rbacv1.GroupName, add: addBinding, clusterWide: true},
 	"ServiceAccount":           {group: "v1", add: addAccount},
 	"CustomResourceDefinition": {group: "apiextensions.k8s.io", add: addDefinition, clusterWide: true},
+	"Namespace":                {group: "v1", add: addNamespace, clusterWide: true},
 	"Pod":                      {group: "v1", add: addWorkload},
 	"Deployment":               {group: "apps", add: addWorkload},
 	"StatefulSet":              {group: "apps", add: addWorkload},

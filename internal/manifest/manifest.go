@@ -59,6 +59,7 @@ func Merge(into, more *suggest.Evidence) {
 	into.Accounts = append(into.Accounts, more.Accounts...)
 	into.Workloads = append(into.Workloads, more.Workloads...)
 	into.Kinds = append(into.Kinds, more.Kinds...)
+	into.Namespaces = append(into.Namespaces, more.Namespaces...)
 }
 
 func hasManifestExtension(name string) bool {

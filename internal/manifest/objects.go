@@ -78,6 +78,10 @@ func addAccount(e *suggest.Evidence, m *manifest) {
 	e.Accounts = append(e.Accounts, suggest.Account{Source: m.source, Name: m.Metadata.Name, Namespace: m.Metadata.Namespace})
 }
 
+func addNamespace(e *suggest.Evidence, m *manifest) {
+	e.Namespaces = append(e.Namespaces, suggest.Namespace{Source: m.source, Name: m.Metadata.Name})
+}
+
 func addDefinition(e *suggest.Evidence, m *manifest) {
 	e.Kinds = append(e.Kinds, suggest.APIKind{
 		Source: m.source, Group: m.Spec.Group, Resource: m.Spec.Names.Plural, Kind: m.Spec.Names.Kind,
