@@ -16,6 +16,15 @@ var podSecurityChecks = []string{
 	"restricted volume types", "runAsNonRoot != true", "runAsUser=0", "seLinuxOptions", "seccompProfile",
 }
 
+// podSecurityPhrases are each entry of the list up to its bracket. Inside brackets, a line break never ends the reason.
+func podSecurityPhrases() []string {
+	phrases := []string{"),"}
+	for _, check := range podSecurityChecks {
+		phrases = append(phrases, check+" (")
+	}
+	return phrases
+}
+
 // readPodSecurityDetail reads a list of CHECK (CLAUSE; CLAUSE):
 //
 //	host namespaces (hostNetwork=true, hostPID=true), privileged (container "a" must not set securityContext.privileged=true)

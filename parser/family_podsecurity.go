@@ -3,24 +3,17 @@ package parser
 // The three generations of pod security admission.
 var (
 	// violates PodSecurity "restricted:latest": CHECK (DETAIL), …
-	podSecurityFamily = phrased(KindPodSecurity, readPodSecurity, "violates PodSecurity").knowing(podSecurityChecks...).knowing("),")
+	podSecurityFamily = phrased(KindPodSecurity, readPodSecurity, "violates PodSecurity").knowing(podSecurityPhrases()...)
 
 	// unable to validate against any security context constraint: [provider "anyuid": Forbidden: not usable by user or serviceaccount, …]
-	sccFamily = family{
-		kind:     KindSCC,
-		clues:    []string{sccOpening},
-		openings: []string{sccOpening},
-		phrases:  []string{"security context constraint: ["},
-		read:     wholeReason,
-	}
+	sccFamily = phrased(KindSCC, wholeReason, "unable to validate against any security context constraint").
+			knowing("constraint: [")
 
 	// PodSecurityPolicy: unable to admit pod: []
 	pspFamily = phrased(KindPSP, wholeReason,
 		"PodSecurityPolicy: unable to", "unable to validate against any pod security policy", "no providers available to validate pod request").
 		knowing("unable to admit pod: [", "unable to validate pod: [", "security policy: [")
 )
-
-const sccOpening = "unable to validate against any security context constraint"
 
 func readPodSecurity(r *reading) bool {
 	r.takePrefix()

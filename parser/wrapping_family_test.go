@@ -62,23 +62,13 @@ var unbreakable = []*regexp.Regexp{
 	regexp.MustCompile(`""`), regexp.MustCompile(`""\w`),
 }
 
-// cutsReasonShort matches text that is not ambiguous, but in which a message's first line break still ends its reason.
-var cutsReasonShort = []*regexp.Regexp{
-	regexp.MustCompile(`unable to validate against any security context`),
-	regexp.MustCompile(`(namespaces|volumes|capabilities|Profile|Options|=0|false|true) \(`),
-}
-
 func isAmbiguous(oneLine, laidOut string) bool {
 	// Entities are decoded only where they replaced the double quotes, so a message with none keeps "owner&#39;s".
 	if strings.Contains(oneLine, "&#39;s") && !strings.Contains(oneLine, "&#34;") {
 		return true
 	}
-	return breaksAny(unbreakable, oneLine, laidOut)
-}
-
-func breaksAny(pieces []*regexp.Regexp, oneLine, laidOut string) bool {
 	oneLine, laidOut = withPlainSpaces(oneLine), withPlainSpaces(laidOut)
-	return slices.ContainsFunc(pieces, func(piece *regexp.Regexp) bool {
+	return slices.ContainsFunc(unbreakable, func(piece *regexp.Regexp) bool {
 		return !slices.Equal(piece.FindAllString(laidOut, -1), piece.FindAllString(oneLine, -1))
 	})
 }
@@ -157,9 +147,6 @@ func checkWrapped(t *rapid.T, family parser.FamilyInfo, message string, clean cl
 	text, oneLine, laidOut := wrapInAnyStack(t, message)
 	if isAmbiguous(oneLine, laidOut) {
 		t.Skip("the text can be read in two ways")
-	}
-	if breaksAny(cutsReasonShort, oneLine, laidOut) {
-		t.Skip("a known limit")
 	}
 	findings := parser.Parse(text)
 	if missedForItsClues(family, text, clean.kind, findings) {
