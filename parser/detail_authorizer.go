@@ -8,7 +8,7 @@ import (
 // authorizerPhrases lead up to each value that readAuthorizerDetail looks for.
 var authorizerPhrases = []string{
 	"RBAC: [", "RBAC: clusterrole.rbac.authorization.k8s.io ", "RBAC: role.rbac.authorization.k8s.io ", `k8s.io "`, " not found",
-	"requires one of", "Requires one of", "User does not have access to the resource in Azure",
+	"requires one of", "Requires one of", `Required "container.`, "User does not have access to the resource in Azure",
 	"GKE Warden authz", "GKEAutopilot authz", `the namespace "`, " is managed",
 }
 
@@ -16,16 +16,25 @@ var authorizerPhrases = []string{
 //
 //	RBAC: [clusterrole.rbac.authorization.k8s.io "a" not found, role.rbac.authorization.k8s.io "b" not found]
 //	requires one of ["container.pods.list"] permission(s).
+//	Required "container.pods.list" permission.
 //	User does not have access to the resource in Azure. Update role assignment to allow access.
 //	GKE Warden authz [denied by managed-namespaces-limitation]: the namespace "kube-system" is managed
 func readAuthorizerDetail(reason reasonText) *Detail {
 	authorizer := cloudAuthorizerIn(reason)
-	namesPermission := reason.hasInAnyCase("requires one of")
+	namesPermission := namesIAMPermission(reason)
 	roles := missingRolesIn(reason)
 	if authorizer == "" && !namesPermission && len(roles) == 0 {
 		return nil
 	}
 	return &Detail{Authorizer: authorizer, NamesIAMPermission: namesPermission, MissingRoles: roles}
+}
+
+func namesIAMPermission(reason reasonText) bool {
+	if reason.hasInAnyCase("requires one of") {
+		return true
+	}
+	_, permission, found := reason.cut("Required ")
+	return found && permission.has("container.")
 }
 
 func cloudAuthorizerIn(reason reasonText) Authorizer {

@@ -42,6 +42,7 @@ var detailCases = []struct {
 	{"managed namespace", listRefused + `: the namespace "shop" is managed and the request's verb "list" is denied`,
 		&parser.Detail{Authorizer: parser.AuthorizerGKE}},
 	{"IAM permission", listRefused + `: requires one of ["container.pods.list"] permission(s).`, &parser.Detail{NamesIAMPermission: true}},
+	{"IAM permission in the older wording", listRefused + `: Required "container.pods.list" permission.`, &parser.Detail{NamesIAMPermission: true}},
 	{"IAM permission in capitals", listRefused + `: Requires one of ["container.pods.list"] permission(s).`, &parser.Detail{NamesIAMPermission: true}},
 	{"missing roles, each once",
 		listRefused + `: RBAC: [role.rbac.authorization.k8s.io "b" not found, clusterrole.rbac.authorization.k8s.io "b" not found, ` +

@@ -10,10 +10,22 @@ var (
 			knowing("constraint: [")
 
 	// PodSecurityPolicy: unable to admit pod: []
-	pspFamily = phrased(KindPSP, wholeReason,
+	pspFamily = phrased(KindPSP, readPSP,
 		"PodSecurityPolicy: unable to", "unable to validate against any pod security policy", "no providers available to validate pod request").
 		knowing("unable to admit pod: [", "unable to validate pod: [", "security policy: [")
 )
+
+// readPSP ends the reason at an empty list, whatever follows it on the line, such as a table's next cells.
+func readPSP(r *reading) bool {
+	isEmpty := r.Literal("PodSecurityPolicy: unable to admit pod: []", "PodSecurityPolicy: unable to validate pod: []",
+		"unable to validate against any pod security policy: []")
+	if !isEmpty {
+		return wholeReason(r)
+	}
+	r.takePrefix()
+	r.setReason(reasonText(r.Plain[r.opening:r.Pos]))
+	return true
+}
 
 func readPodSecurity(r *reading) bool {
 	r.takePrefix()

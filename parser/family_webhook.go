@@ -1,5 +1,7 @@
 package parser
 
+import "strings"
+
 // admission webhook "team.example.com" denied the request: REASON
 var webhookFamily = family{
 	kind:     KindWebhook,
@@ -16,6 +18,21 @@ func readWebhook(r *reading) bool {
 	r.takePrefix()
 	if r.Literal(":") {
 		r.takeReason()
+		r.takeViolationDetails()
 	}
 	return true
+}
+
+// takeViolationDetails reads the second line of GKE's refusal, which alone says what is wrong:
+//
+//	GKE Warden rejected the request because it violates one or more constraints.
+//	Violations details: {"[denied by autogke-disallow-privilege]":["container app is privileged"]}
+func (r *reading) takeViolationDetails() {
+	const heading = "Violations details:"
+	if !strings.HasSuffix(r.Webhook, ".gke.io") || strings.Contains(r.Reason, heading) {
+		return
+	}
+	if r.Sees(heading) {
+		r.Reason += " " + r.Prose(r.SkipSpace(r.Pos))
+	}
 }

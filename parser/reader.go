@@ -28,6 +28,7 @@ func (r *recordReader) Search(record *frame.Record) (unsettled int) {
 		return -1
 	}
 	text, plain := record.Unwrap()
+	text.Folds = foldsIn(text, record)
 	r.text = text
 	r.matches, unsettled = r.matcher.read(text, plain)
 	if unsettled >= 0 {

@@ -1,6 +1,7 @@
 package logtext
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -117,6 +118,8 @@ func (c *Cursor) continuesAfter(from, lineBreak int, wrapped bool) bool {
 	switch {
 	case holdsAnotherMessage(line), startsMarkdownBlock(line):
 		return false
+	case c.isFold(next):
+		return true
 	case strings.HasSuffix(soFar, "following policies"), strings.HasSuffix(soFar, ":"):
 		return true // Kyverno lists its policies after an empty line.
 	case afterEmptyLine:
@@ -130,6 +133,11 @@ func (c *Cursor) continuesAfter(from, lineBreak int, wrapped bool) bool {
 	}
 	continuesList := line[0] == '[' || strings.HasSuffix(soFar, ",")
 	return continuesList
+}
+
+func (t *Text) isFold(lineStart int) bool {
+	_, found := slices.BinarySearch(t.Folds, lineStart)
+	return found
 }
 
 func holdsAnotherMessage(line string) bool {

@@ -18,8 +18,10 @@ type Text struct {
 	depth []uint16
 	// TouchedEnd says that a read looked past the end, so more lines could change its result.
 	TouchedEnd bool
-	hasBreaks  bool
-	proseRead  int
+	// Folds are the starts of the lines that are known to continue the line above, in order.
+	Folds     []int
+	hasBreaks bool
+	proseRead int
 }
 
 // Span is a range of positions in a text.
