@@ -43,10 +43,12 @@ func (d *Denial) nameInKey() string {
 // appendStableWords writes the reason without its usage figures and generated names, which change between retries.
 func (d *Denial) appendStableWords(key []byte) []byte {
 	for word := range strings.FieldsSeq(d.Reason) {
-		hasFigure := strings.ContainsAny(word, "0123456789")
-		hasName := d.Name != "" && strings.Contains(word, d.Name)
-		if !hasFigure && !hasName {
+		switch {
+		case d.Name != "" && strings.Contains(word, d.Name):
+		case !hasDigit(word):
 			key = appendFields(key, word)
+		case d.hasFreeReason():
+			key = appendFields(key, namesIn(word)...)
 		}
 	}
 	return key
