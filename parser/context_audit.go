@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
@@ -16,6 +17,13 @@ type auditEntry struct {
 	reason reasonText
 	// message is the server's answer. Text elsewhere in an entry is the requester's.
 	message logtext.Span
+}
+
+// auditEntryKeys are the keys at the top of an entry, in either format.
+var auditEntryKeys = []string{
+	"annotations", "apiVersion", "auditID", "authenticationMetadata", "impersonatedUser", "kind", "level", "objectRef", "requestObject",
+	"requestReceivedTimestamp", "requestURI", "responseObject", "responseStatus", "sourceIPs", "stage", "stageTimestamp", "user", "userAgent", "verb",
+	"insertId", "labels", "logName", "operation", "protoPayload", "receiveTimestamp", "resource", "severity", "timestamp",
 }
 
 func readAuditEntry(f fields) (auditEntry, bool) {
@@ -62,7 +70,7 @@ func (e *auditEntry) readKubernetesFields(f fields) {
 	e.unauthenticated = code == "401"
 
 	d := &e.request
-	d.User = f.get("impersonateduser.username", "user.username")
+	d.User = f.whole("impersonateduser.username", "user.username")
 	d.Verb = f.get("verb")
 	d.Group = f.get("objectref.apigroup")
 	d.Resource = f.get("objectref.resource")
@@ -72,6 +80,21 @@ func (e *auditEntry) readKubernetesFields(f fields) {
 	if d.Resource == "" {
 		d.Path, _, _ = strings.Cut(e.uri, "?")
 	}
+	// With sorted keys the verb is last, so it has to show by itself that it is whole.
+	verbIsCut := f.whole("verb") == "" && !d.hasWholeVerb()
+	if verbIsCut || slices.ContainsFunc(requestPaths, func(path string) bool { return f.unfinished[path] }) {
+		e.request = Denial{User: d.User}
+		e.request.lack(PartRequest, PartScope)
+	}
+}
+
+var requestPaths = []string{"objectref.apigroup", "objectref.resource", "objectref.subresource", "objectref.name", "objectref.namespace"}
+
+func (d *Denial) hasWholeVerb() bool {
+	if d.Verb == "delete" {
+		return d.Name != "" // Otherwise it is the start of deletecollection.
+	}
+	return slices.Contains(builtin.Verbs, d.Verb)
 }
 
 func (e *auditEntry) readGKEFields(f fields) {
@@ -80,8 +103,15 @@ func (e *auditEntry) readGKEFields(f fields) {
 	code := f.get("protopayload.status.code")
 	e.refused = code == permissionDenied
 	e.unauthenticated = code == unauthenticated
-	e.request.User = f.get("protopayload.authenticationinfo.authorityselector", "protopayload.authenticationinfo.principalemail")
-	e.request.setGKERequest(f.get("protopayload.methodname"), f.get("protopayload.resourcename"))
+	e.request.User = f.whole("protopayload.authenticationinfo.authorityselector", "protopayload.authenticationinfo.principalemail")
+	// gcloud sorts the keys, so an entry that is cut off may have its decision and only part of its request.
+	method, resourceName := f.whole("protopayload.methodname"), f.whole("protopayload.resourcename")
+	tookInAnotherLine := logtext.HasBreak(f.wrapped("protopayload.resourcename"))
+	if method == "" || resourceName == "" || tookInAnotherLine {
+		e.request.lack(PartRequest, PartScope)
+		return
+	}
+	e.request.setGKERequest(method, resourceName)
 }
 
 // setGKERequest reads "io.k8s.core.v1.pods.get" and "core/v1/namespaces/n/pods/p/log".
@@ -128,7 +158,7 @@ func (e *auditEntry) denials(matches []match, at int) []match {
 // denialFromFields is for an entry that records no message.
 func (e *auditEntry) denialFromFields() (Denial, bool) {
 	d := e.request
-	namesRequest := d.User != "" && (d.Resource != "" || d.Path != "")
+	namesRequest := d.User != "" && (d.Resource != "" || d.Path != "" || d.Lacks(PartRequest))
 	switch {
 	case e.unauthenticated:
 		return Denial{Kind: KindUnauthenticated, Message: "Unauthorized"}, true

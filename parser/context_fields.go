@@ -13,6 +13,8 @@ import (
 type fields struct {
 	text  *logtext.Text
 	spans map[string]logtext.Span
+	// unfinished holds the paths of an outline's values whose end nothing shows. JSON leaves such values out.
+	unfinished map[string]bool
 }
 
 const maxFieldDepth = 3
@@ -30,6 +32,19 @@ func (f fields) set(path string, value logtext.Span) {
 
 // get returns the value of the first path that is there.
 func (f fields) get(paths ...string) string { return logtext.Joined(f.wrapped(paths...)) }
+
+// whole is get for a value that a grant rests on. It returns nothing if the value may be cut off.
+func (f fields) whole(paths ...string) string {
+	for _, path := range paths {
+		if f.unfinished[path] {
+			return ""
+		}
+		if _, ok := f.spans[path]; ok {
+			return f.get(path)
+		}
+	}
+	return ""
+}
 
 // wrapped is get for a value that is to keep its line breaks.
 func (f fields) wrapped(paths ...string) string {

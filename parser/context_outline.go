@@ -12,6 +12,7 @@ import (
 // outlineFields reads a text as one mapping. It has one row for each line.
 func outlineFields(t *logtext.Text, rows []frame.Row) fields {
 	outline := outlineReader{fields: newFields(t)}
+	outline.unfinished = map[string]bool{}
 	start := 0
 	for _, row := range rows {
 		if start > len(t.Plain) {
@@ -24,6 +25,7 @@ func outlineFields(t *logtext.Text, rows []frame.Row) fields {
 		outline.readRow(row, logtext.Span{Start: start, End: end})
 		start = end + 1
 	}
+	outline.endScalar(frame.Row{})
 	return outline.fields
 }
 
@@ -45,6 +47,7 @@ func (o *outlineReader) readRow(row frame.Row, line logtext.Span) {
 		o.spans[o.scalar.path] = logtext.Span{Start: o.spans[o.scalar.path].Start, End: line.End}
 		return
 	}
+	o.endScalar(row)
 	colon := strings.IndexByte(o.text.Plain[line.Start:line.End], ':')
 	if row.Key == nil || colon < 0 {
 		return
@@ -64,6 +67,24 @@ func (o *outlineReader) readRow(row frame.Row, line logtext.Span) {
 		o.spans[key.path] = value
 		o.scalar = key
 	}
+}
+
+// endScalar notes whether the last value is whole, given the row after it. It needs its closing quote, or else the record's next key.
+func (o *outlineReader) endScalar(next frame.Row) {
+	path := o.scalar.path
+	if _, ended := o.unfinished[path]; ended || path == "" {
+		return
+	}
+	span := o.spans[path]
+	opening := o.text.At(span.Start - 1)
+	if ascii.OneOf(opening, `"'`) {
+		rest := o.text.Plain[span.Start:o.text.LineEnd(span.End)]
+		o.unfinished[path] = !strings.HasSuffix(strings.TrimSuffix(rest, ","), string(opening))
+		return
+	}
+	// A log line such as "error: timeout" has a key too, but is not indented.
+	goesOn := next.Key != nil && (next.Indent > 0 || next.KeyIs(auditEntryKeys...))
+	o.unfinished[path] = !goesOn
 }
 
 // isScalar is false for nothing, for a bare null, and for the bracket that opens a mapping or a list.
