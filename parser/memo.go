@@ -18,8 +18,8 @@ const (
 // in a loop repeats the same few lines, which differ only in their time.
 type memo struct {
 	enabled bool
-	// denials is keyed by a line without its time.
-	denials map[string][]Denial
+	// results is keyed by a line without its time.
+	results map[string]lineResult
 
 	// While recording, recorded collects what the line under key gives.
 	recording bool
@@ -27,27 +27,34 @@ type memo struct {
 	recorded  []Denial
 }
 
+// lineResult is what reading a line gave.
+type lineResult struct {
+	denials []Denial
+	// allWhole is what [recordReader.AllWhole] said of them.
+	allWhole bool
+}
+
 // lookUp returns a record's denials if it has been read before. If not, and they may be kept, it starts recording them.
-func (m *memo) lookUp(record *frame.Record) (denials []Denial, known bool) {
+func (m *memo) lookUp(record *frame.Record) (result lineResult, known bool) {
 	m.stopRecording()
 	if !m.enabled {
-		return nil, false
+		return lineResult{}, false
 	}
 	line, isLone := record.LoneLine()
 	if !isLone || len(line.Content) > logtext.MaxValue || line.Number <= record.LastReported() {
-		return nil, false
+		return lineResult{}, false
 	}
 	from, to := timeIn(line.Content)
 	m.key = append(m.key[:0], line.Content[:from]...)
 	m.key = append(m.key, line.Content[to:]...)
-	denials, known = m.denials[string(m.key)]
+	result, known = m.results[string(m.key)]
 	if known {
-		return denials, true
+		return result, true
 	}
 	// An audit entry's result depends on the entries before it.
 	mayBeAudit := bytes.Contains(line.Content, []byte("udit"))
 	m.recording = !mayBeAudit
-	return nil, false
+	return lineResult{}, false
 }
 
 func (m *memo) record(d *Denial) {
@@ -57,14 +64,14 @@ func (m *memo) record(d *Denial) {
 }
 
 // store keeps what was recorded. A full memo starts again, which is simpler than evicting and as good for a loop.
-func (m *memo) store() {
+func (m *memo) store(allWhole bool) {
 	if !m.recording {
 		return
 	}
-	if m.denials == nil || len(m.denials) == maxMemoLines {
-		m.denials = map[string][]Denial{}
+	if m.results == nil || len(m.results) == maxMemoLines {
+		m.results = map[string]lineResult{}
 	}
-	m.denials[string(m.key)] = m.recorded
+	m.results[string(m.key)] = lineResult{m.recorded, allWhole}
 	m.stopRecording()
 }
 

@@ -9,7 +9,7 @@ import (
 
 // recordReader turns records into denials. It is the Scanner's [frame.Reader].
 type recordReader struct {
-	emit    func(Denial)
+	output  orderedOutput
 	matcher matcher
 	context contextReader
 	memo    memo
@@ -17,7 +17,7 @@ type recordReader struct {
 	// The latest search gave either matches in a text, or the denials of a line that was seen before.
 	text     *logtext.Text
 	matches  []match
-	repeated []Denial
+	repeated lineResult
 	isRepeat bool
 }
 
@@ -39,6 +39,9 @@ func (r *recordReader) Search(record *frame.Record) (unsettled int) {
 
 // AllWhole reports whether there are messages from a position on, and none looks cut off.
 func (r *recordReader) AllWhole(from int, midLine bool) bool {
+	if r.isRepeat {
+		return r.repeated.allWhole
+	}
 	found := false
 	for i := range r.matches {
 		m := &r.matches[i]
@@ -69,16 +72,21 @@ func (r *recordReader) Report(record *frame.Record) {
 		r.emitRepeated(record)
 		return
 	}
+	allWhole := r.AllWhole(0, false)
 	r.emitNew(record, r.withContext(record))
-	r.memo.store()
+	r.memo.store(allWhole)
 }
+
+// Reach emits the denials that waited for the search to come to their line.
+func (r *recordReader) Reach(line int) { r.output.reach(line) }
 
 func (r *recordReader) emitRepeated(record *frame.Record) {
 	line := record.LineAt(0).Number
-	for i := range r.repeated {
-		r.repeated[i].Line = line
+	for i := range r.repeated.denials {
+		d := &r.repeated.denials[i]
+		d.Line = line
 		record.MarkReported(line)
-		r.emit(r.repeated[i])
+		r.output.add(d)
 	}
 }
 
@@ -116,7 +124,7 @@ func (r *recordReader) emitNew(record *frame.Record, matches []match) {
 		}
 		m.clipSlices()
 		r.memo.record(&m.Denial)
-		r.emit(m.Denial)
+		r.output.add(&m.Denial)
 	}
 }
 

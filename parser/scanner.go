@@ -11,11 +11,12 @@ type Scanner struct {
 }
 
 // NewScanner returns a Scanner that calls emit once for each denial in each log record, in order.
+// The lines of different writers, such as two pods or stdout and stderr, are read apart.
 func NewScanner(emit func(Denial)) *Scanner { return newScanner(knownFamilies(), emit) }
 
 func newScanner(index familyIndex, emit func(Denial)) *Scanner {
 	s := &Scanner{}
-	s.reader.emit = emit
+	s.reader.output.emit = emit
 	s.reader.matcher.familyIndex = index
 	s.stream = frame.NewStream(index.finder, &s.reader)
 	return s

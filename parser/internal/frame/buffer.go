@@ -20,6 +20,7 @@ type buffer struct {
 	current, wholeEnd int
 	// currentNumber is the number of the line at current, counting from 1.
 	currentNumber int
+	ledger        ledger
 }
 
 func (b *buffer) wholeLines() []byte { return b.data[:b.wholeEnd] }
@@ -52,6 +53,7 @@ func (b *buffer) discardOldHistory() {
 	b.data = b.data[:kept]
 	b.current -= old
 	b.wholeEnd -= old
+	b.ledger.forgetBefore(b.currentNumber - bytes.Count(b.data[:b.current], newline))
 }
 
 // endLine gives the unfinished line its newline.
@@ -73,11 +75,17 @@ func (b *buffer) reopenLine(rest []byte) {
 	b.data = append(b.data[:0], rest...)
 	b.current, b.wholeEnd = 0, 0
 	b.currentNumber--
+	b.ledger = ledger{first: b.currentNumber}
 }
 
 func (b *buffer) advance(lineStart int) {
 	b.currentNumber += bytes.Count(b.data[b.current:lineStart], newline)
 	b.current = lineStart
+}
+
+func (b *buffer) advanceOneLine() {
+	b.current += len(b.physicalLine(b.current)) + 1
+	b.currentNumber++
 }
 
 func (b *buffer) advanceToLineOf(offset int) {

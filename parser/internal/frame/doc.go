@@ -7,6 +7,9 @@
 //	stream.go    the search, and the choice of a record's shape
 //	buffer.go    the bytes that are kept: some history, and the unfinished line
 //	line.go      physical lines -> the lines that a program wrote
+//	writer.go    the next and the previous line of the same writer
+//	tag.go       how a line names its writer
+//	ledger.go    which lines have been read and reported
 //	envelope.go  how CRI, Docker and journald store a line
 //	export.go    a record that is one entry of a one-line JSON export
 //	outline.go   a record that is a mapping in YAML or indented JSON

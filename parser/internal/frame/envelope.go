@@ -16,9 +16,17 @@ import (
 
 const dockerOpening = `{"log":"`
 
-// mayBePiece reports whether raw starts with one of the envelopes that split long lines.
-func mayBePiece(raw []byte) bool {
-	return ascii.HasPrefix(raw, dockerOpening) || criHeaderLen(raw) > 0
+// textStart returns a CRI or Docker line from where its text begins, without decoding it.
+func textStart(raw []byte) []byte {
+	if ascii.HasPrefix(raw, dockerOpening) {
+		return raw[len(dockerOpening):]
+	}
+	return raw[criHeaderLen(raw):]
+}
+
+func isPartial(raw []byte) bool {
+	_, partial := openEnvelope(raw)
+	return partial
 }
 
 // openEnvelope takes a physical line out of its envelope, if it has one. A partial line goes on in the next.

@@ -28,8 +28,9 @@ func (s *Stream) readEntries(entries [][]byte, line Line) {
 		s.record.add(line, logtext.LineBreak)
 		s.record.lastReported = line.Number - 1 // The entries share one line.
 		s.reader.Search(&s.record)
-		s.reader.Report(&s.record)
+		s.report()
 	}
+	s.buffer.ledger.setRead(&line)
 }
 
 // exportEntries splits an export into its records. It returns nil for any

@@ -39,15 +39,25 @@ const (
 )
 
 // plainMapping is one that turned out to be no record, so that its other lines need not be checked.
-type plainMapping struct{ indent, lastLine int }
+type plainMapping struct {
+	indent, lastLine int
+	writer           string
+}
 
-// readOutline reports the gathered outline, and returns its end.
-func (s *Stream) readOutline() int {
+func (m *plainMapping) holds(candidate, field Line) bool {
+	if candidate.Number > m.lastLine || string(candidate.tag.writer) != m.writer {
+		return false
+	}
+	return RowOf(field.Content).Indent == m.indent
+}
+
+// readOutline reports the gathered outline.
+func (s *Stream) readOutline() {
 	s.reader.Search(&s.record)
-	s.reader.Report(&s.record)
-	last := s.record.lastLine()
-	s.record.lastReported = last.Number
-	return last.end
+	s.report()
+	s.record.lastReported = s.record.lastLine().Number
+	s.record.saveReported()
+	s.record.markReadBefore(s.record.lastReported + 1)
 }
 
 // gatherOutline fills the record with the event, audit entry or object whose message is on the candidate line, if there is one.
@@ -56,7 +66,7 @@ func (s *Stream) gatherOutline(candidate Line) outlineResult {
 	if !ok {
 		return noOutline
 	}
-	if candidate.Number <= s.lastPlain.lastLine && RowOf(field.Content).Indent == s.lastPlain.indent {
+	if s.lastPlain.holds(candidate, field) {
 		return noOutline
 	}
 	var innermost plainMapping
@@ -69,7 +79,7 @@ func (s *Stream) gatherOutline(candidate Line) outlineResult {
 			return result
 		}
 		if tried == 0 {
-			innermost = plainMapping{indent: indent, lastLine: last.Number}
+			innermost = plainMapping{indent: indent, lastLine: last.Number, writer: string(candidate.tag.writer)}
 		}
 		if !hasParent {
 			break
@@ -150,9 +160,12 @@ func (s *Stream) gatherMapping(top Line, indent int, candidate Line) outlineResu
 		if row.Indent == indent {
 			keys.note(row)
 		}
-		next, ok := s.buffer.lineAfter(line, flowing)
-		if !ok {
+		next, found := s.buffer.lineAfter(&line, farGap, flowing)
+		if found == awaited {
 			return unfinishedOutline
+		}
+		if found == absent {
+			break
 		}
 		line = next
 	}

@@ -22,7 +22,7 @@ const (
 	Outline
 )
 
-// Record is a run of lines that is read as one text. Its Stream reuses it, so it is valid only during a call to the [Reader].
+// Record is a run of one writer's lines that is read as one text. Its Stream reuses it, so it is valid only during a call to the [Reader].
 type Record struct {
 	Shape Shape
 
@@ -34,7 +34,7 @@ type Record struct {
 	text      logtext.Text
 	// lineEnds are the positions in text where each line but the last ends. They are found on first use.
 	lineEnds []int
-	// lastReported is the number of the last line that was part of a reported message. It carries over to the next record.
+	// lastReported is the number of the last of its lines that was part of a reported message, or 0.
 	lastReported int
 }
 
@@ -89,7 +89,7 @@ func (r *Record) Rows() []Row {
 	return rows
 }
 
-// Upwards yields the content of a line and then of each line above it, beyond the record and as far as the history goes.
+// Upwards yields the content of a line and then of each of its writer's lines above it, beyond the record and as far as the history goes.
 func (r *Record) Upwards(from *Line) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for line, ok := *from, true; ok; line, ok = r.buffer.lineBefore(line) {
@@ -100,7 +100,7 @@ func (r *Record) Upwards(from *Line) iter.Seq[[]byte] {
 	}
 }
 
-// LastReported returns the number of the last line that was part of a reported message, in this record or an earlier one.
+// LastReported returns the number of the last of its lines that was part of a reported message, in this record or an earlier one.
 func (r *Record) LastReported() int { return r.lastReported }
 
 // MarkReported notes that a reported message ran as far as a line.
@@ -114,6 +114,7 @@ func (r *Record) reset(shape Shape) {
 	r.lines = r.lines[:0]
 	r.raw = r.raw[:0]
 	r.lineEnds = r.lineEnds[:0]
+	r.lastReported = 0
 }
 
 func (r *Record) lastLine() *Line { return &r.lines[len(r.lines)-1] }
@@ -126,6 +127,27 @@ func (r *Record) add(line Line, mark byte) {
 		r.raw = logtext.AppendLine(r.raw, mark, line.Content)
 	}
 	r.lines = append(r.lines, line)
+	if r.buffer.ledger.has(line.Number, markReported) {
+		r.lastReported = line.Number
+	}
+}
+
+// markReadBefore notes that no line of the record above the numbered one needs a record of its own.
+func (r *Record) markReadBefore(number int) {
+	for i := range r.lines {
+		if r.lines[i].Number < number {
+			r.buffer.ledger.setRead(&r.lines[i])
+		}
+	}
+}
+
+// saveReported tells later records which of these lines were reported.
+func (r *Record) saveReported() {
+	for i := range r.lines {
+		if r.lines[i].Number <= r.lastReported {
+			r.buffer.ledger.set(r.lines[i].Number, markReported)
+		}
+	}
 }
 
 // seal notes that the next line starts another record, so that no read runs into the end of this one.

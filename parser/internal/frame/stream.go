@@ -3,6 +3,7 @@ package frame
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/rbactriage/rbactriage/parser/internal/clue"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
@@ -16,8 +17,9 @@ import (
 //  3. Have the Reader report the record, and go on after it.
 //
 // If the input ends before the record does, step 2 gives up, and the next block
-// starts again at the same line. Windows overlap, so the Stream also remembers
-// the last line that was reported, and no message is reported twice.
+// starts again at the same line. Windows overlap, and those of different
+// writers interleave, so a ledger notes what has been done with each line, and
+// no message is reported twice.
 
 // blockSize keeps the block being searched in the processor's cache.
 const blockSize = 1 << 20
@@ -35,6 +37,8 @@ type Reader interface {
 	Postpone(record *Record, fromLine int)
 	// Report passes the messages on, and marks their lines with [Record.MarkReported].
 	Report(record *Record)
+	// Reach says that the search has come to a line. A message below it may have to wait for another writer's.
+	Reach(line int)
 }
 
 // inputState says whether more input may still change what has been written.
@@ -54,8 +58,6 @@ type Stream struct {
 
 	buffer buffer
 	record Record
-	// revisit says that a message may open on the buffer's current line, whether or not that line has a clue.
-	revisit bool
 	// lastPlain is the latest mapping that turned out to be no record.
 	lastPlain plainMapping
 	// firstLongLine is the number of the first line that had to be cut, or 0.
@@ -113,54 +115,103 @@ func (s *Stream) Lines() int { return s.buffer.wholeLineCount() }
 func (s *Stream) scan(input inputState) {
 	s.prefetcher.Start(s.buffer.wholeLines(), s.buffer.current)
 	defer s.prefetcher.Finish()
-	for {
-		found := s.moveToCandidate()
-		if !found {
-			return
-		}
-		resume, ok := s.readRecord(input)
-		if !ok {
-			s.revisit = true
-			return
-		}
-		s.buffer.advance(resume)
+	waits := s.readUntilWait(input)
+	if waits && input == idle {
+		s.readPastWait()
+	}
+	if input == flowing {
+		s.reader.Reach(s.buffer.currentNumber)
+	} else {
+		s.reader.Reach(math.MaxInt)
 	}
 }
 
-// moveToCandidate makes the next line that may hold a message the current one.
-func (s *Stream) moveToCandidate() (found bool) {
-	if s.revisit {
-		s.revisit = false
-		return true
+func (s *Stream) readUntilWait(input inputState) (waits bool) {
+	for s.moveToCandidate() {
+		ok := s.readRecord(input)
+		if !ok {
+			s.buffer.ledger.setDue(s.buffer.currentNumber)
+			return true
+		}
+		s.buffer.advanceOneLine()
 	}
-	hit := s.prefetcher.Next(s.buffer.current)
+	return false
+}
+
+// readPastWait reads the records of other writers below one that waits, so that
+// a writer that stops in mid-message holds up nobody else. It returns to the line that waits.
+func (s *Stream) readPastWait() {
+	writer := s.buffer.currentWriter()
+	if writer == "" {
+		return
+	}
+	start, number := s.buffer.current, s.buffer.currentNumber
+	// A line that names no writer could be that of one who waits.
+	waiting := map[string]bool{writer: true, "": true}
+	for s.moveToCandidate() {
+		writer = s.buffer.currentWriter()
+		if !waiting[writer] {
+			ok := s.readRecord(idle)
+			waiting[writer] = !ok
+		}
+		s.buffer.advanceOneLine()
+	}
+	s.buffer.current, s.buffer.currentNumber = start, number
+}
+
+// moveToCandidate makes the next unread line that may hold a message the current one.
+func (s *Stream) moveToCandidate() (found bool) {
+	for s.moveToClueOrDue() {
+		if !s.buffer.ledger.has(s.buffer.currentNumber, markRead) {
+			return true
+		}
+		s.buffer.advanceOneLine()
+	}
+	return false
+}
+
+func (s *Stream) moveToClueOrDue() (found bool) {
+	b := &s.buffer
+	for b.currentNumber <= b.ledger.lastDue {
+		if b.ledger.has(b.currentNumber, markDue) || s.finder.Contains(b.physicalLine(b.current)) {
+			return true
+		}
+		b.advanceOneLine()
+	}
+	hit := s.prefetcher.Next(b.current)
 	if hit < 0 {
-		s.buffer.advance(s.buffer.wholeEnd)
+		b.advance(b.wholeEnd)
 		return false
 	}
-	s.buffer.advanceToLineOf(hit)
+	b.advanceToLineOf(hit)
 	return true
 }
 
-// readRecord reports the record around the current line, and returns where the
-// search goes on. It is not ok if it must wait for more input.
-func (s *Stream) readRecord(input inputState) (resume int, ok bool) {
+// readRecord reports the record around the current line. It is not ok if it must wait for more input.
+func (s *Stream) readRecord(input inputState) (ok bool) {
 	candidate, ok := s.buffer.currentLine(input)
 	if !ok {
-		return 0, false
+		return false
 	}
 	if entries := exportEntries(candidate.Content); entries != nil {
 		s.readEntries(entries, candidate)
-		return candidate.end, true
+		return true
 	}
 	outline := s.gatherOutline(candidate)
 	if outline == noOutline {
-		return s.readWindow(candidate, input)
+		return s.readWindow(&candidate, input)
 	}
 	if outline == unfinishedOutline && input == flowing {
-		return 0, false
+		return false
 	}
-	return s.readOutline(), true
+	s.readOutline()
+	return true
+}
+
+func (s *Stream) report() {
+	s.reader.Reach(s.buffer.currentNumber)
+	s.reader.Report(&s.record)
+	s.record.saveReported()
 }
 
 // cutLongLine reads the unfinished line as far as it can, and keeps the rest as if it began that line.
@@ -169,7 +220,6 @@ func (s *Stream) cutLongLine() {
 	s.scan(ended)
 	s.buffer.reopenLine(rest)
 
-	s.record.lastReported = s.buffer.currentNumber - 1
 	if s.firstLongLine == 0 {
 		s.firstLongLine = s.buffer.currentNumber
 	}

@@ -22,44 +22,69 @@ const (
 	maxWindow = 4 * history
 )
 
-// readWindow reports the window around the candidate line, and returns where
-// the search goes on. It is not ok if it must wait for more input.
-func (s *Stream) readWindow(candidate Line, input inputState) (resume int, ok bool) {
-	reach := firstReach
-	ranOut := s.gatherWindow(candidate, reach, input)
-	if ranOut && input == flowing {
-		return 0, false
+// readWindow reports the window around the candidate line. It is not ok if it must wait for more input.
+func (s *Stream) readWindow(candidate *Line, input inputState) (ok bool) {
+	reach, gap := firstReach, firstGap(candidate)
+	rest := s.gatherWindow(candidate, reach, gap, input)
+	if rest == awaited && input == flowing {
+		return false
 	}
 	unsettled := s.reader.Search(&s.record)
-	for unsettled >= 0 && !ranOut && s.mayWiden(reach) {
+	if rest == absent && gap < farGap && !s.looksFinished(unsettled) {
+		rest = s.gatherWindow(candidate, reach, farGap, input)
+		if rest == awaited && input == flowing {
+			return false
+		}
+		unsettled = s.reader.Search(&s.record)
+	}
+	for unsettled >= 0 && rest == present && s.mayWiden(reach) {
 		reach *= 4
-		ranOut = s.gatherWindow(candidate, reach, input)
+		rest = s.gatherWindow(candidate, reach, farGap, input)
 		unsettled = s.reader.Search(&s.record)
 	}
 
 	// The last line may hold half a clue, so the search sees it again.
-	resume = max(candidate.end, s.record.lastLine().start)
-	if unsettled >= 0 && s.mayGoOn(unsettled, ranOut, input) {
+	resume := max(candidate.Number+1, s.record.lastLine().Number)
+	if unsettled >= 0 && s.mayGoOn(unsettled, rest, input) {
 		line := s.record.LineAt(unsettled)
 		switch {
 		case line.start > candidate.start:
 			s.reader.Postpone(&s.record, line.Number)
-			s.revisit = true
-			resume = line.start
-		case ranOut:
-			return 0, false
+			s.buffer.ledger.setDue(line.Number)
+			resume = line.Number
+		case rest == awaited:
+			return false
 		}
 	}
-	s.reader.Report(&s.record)
-	return resume, true
+	s.report()
+	s.record.markReadBefore(resume)
+	return true
+}
+
+// firstGap is how many lines of other writers a window passes before it is known that its messages need more.
+// A logger's line is seldom continued, and in a busy log its writer's next may be far away.
+func firstGap(candidate *Line) int {
+	switch {
+	case candidate.tag.form == syslogTag:
+		return 0 // Its next line has a header too.
+	case candidate.tag.form != noTag && logtext.StartsRecord(candidate.Content):
+		return nearGap
+	}
+	return farGap
+}
+
+func (s *Stream) looksFinished(unsettled int) bool {
+	return unsettled < 0 && s.reader.AllWhole(0, false)
 }
 
 func (s *Stream) mayWiden(reach int) bool { return reach < maxReach && len(s.record.raw) < maxWindow }
 
 // mayGoOn reports whether lines that are not in the window are to be expected to add to an unsettled message.
-func (s *Stream) mayGoOn(unsettled int, ranOut bool, input inputState) bool {
+func (s *Stream) mayGoOn(unsettled int, rest outlook, input inputState) bool {
 	switch {
-	case !ranOut, input == flowing:
+	case rest == absent:
+		return false
+	case rest == present, input == flowing:
 		return true
 	case input == idle:
 		midLine := s.buffer.unfinishedLen() > 0
@@ -68,18 +93,20 @@ func (s *Stream) mayGoOn(unsettled int, ranOut bool, input inputState) bool {
 	return false
 }
 
-// gatherWindow fills the record, and reports whether the input ran out before reach lines after the candidate.
-func (s *Stream) gatherWindow(candidate Line, reach int, input inputState) (ranOut bool) {
+// gatherWindow fills the record with up to reach lines after the candidate, and reports on the rest of its writer's.
+func (s *Stream) gatherWindow(candidate *Line, reach, gap int, input inputState) (rest outlook) {
 	s.record.reset(Window)
-	s.addWithLeadIn(candidate, reachBack)
+	s.addWithLeadIn(*candidate, reachBack)
 
 	// A wider window passes headers, since a collector may put one on each line of a list.
 	passHeaders := reach > firstReach
-	line := candidate
-	for added := 0; added < reach && line.end-candidate.end < maxWindow; added++ {
-		next, ok := s.buffer.lineAfter(line, input)
-		if !ok {
-			return true
+	for added := 0; added < reach && s.record.lastLine().end-candidate.end < maxWindow; added++ {
+		next, found := s.buffer.lineAfter(s.record.lastLine(), gap, input)
+		if found == absent {
+			s.record.seal()
+		}
+		if found != present {
+			return found
 		}
 		switch {
 		case !logtext.StartsRecord(next.Content):
@@ -88,11 +115,10 @@ func (s *Stream) gatherWindow(candidate Line, reach int, input inputState) (ranO
 			s.record.add(next, logtext.RecordEnd)
 		default:
 			s.record.seal()
-			return false
+			return present
 		}
-		line = next
 	}
-	return false
+	return present
 }
 
 // addWithLeadIn adds a line, after up to limit lines that it may be the continuation of.
@@ -108,5 +134,6 @@ func (s *Stream) addWithLeadIn(line Line, limit int) {
 }
 
 func (s *Stream) mayContinueAnother(line Line) bool {
-	return line.Number > s.record.lastReported && !logtext.StartsRecord(line.Content)
+	isReported := s.buffer.ledger.has(line.Number, markReported)
+	return !isReported && !logtext.StartsRecord(line.Content)
 }

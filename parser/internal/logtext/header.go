@@ -31,7 +31,49 @@ func hasKlogOrSyslogHeader(line []byte) bool {
 		return false
 	}
 	isKlog := ascii.OneOf(line[0], "IWEF") && hasShape(line[1:], "9999 99:")
-	return isKlog || hasShape(line[3:], " 99 99:99")
+	return isKlog || hasSyslogTime(line)
+}
+
+func hasSyslogTime(line []byte) bool {
+	if len(line) <= len("Mar 12 10:00") {
+		return false
+	}
+	return hasShape(line[3:], " 99 99:99") || hasShape(line[3:], "  9 99:99")
+}
+
+// SyslogSource returns the host and the process that a syslog header names, or nil:
+//
+//	Mar 12 10:00:00 node-1 kubelet[812]: TEXT
+//	2026-03-12T10:00:00+0000 node-1 kubelet[812]: TEXT
+func SyslogSource(line []byte) []byte {
+	const longestHeader = 160
+	if !hasSyslogTime(line) && !StartsWithDate(line) {
+		return nil
+	}
+	header := line[len("Mar 12 "):min(len(line), longestHeader)]
+	_, source, _ := bytes.Cut(header, []byte{' '})
+	host, rest, _ := bytes.Cut(source, []byte{' '})
+	process, _, _ := bytes.Cut(rest, []byte{' '})
+	pidEnd, found := bytes.CutSuffix(process, []byte("]:"))
+	if !found || len(pidEnd) == 0 || !ascii.IsDigit(pidEnd[len(pidEnd)-1]) {
+		return nil
+	}
+	return source[:len(host)+len(" ")+len(process)]
+}
+
+// KubeletTimeLen measures the time that `kubectl logs --timestamps` puts before a line, with its space.
+// Its nine decimals tell it from most loggers' own. It returns 0 for any other line.
+func KubeletTimeLen(line []byte) int {
+	const clock = "9999-99-99T99:99:99.999999999"
+	if !hasShape(line, clock) {
+		return 0
+	}
+	for _, zone := range []string{"Z ", "+99:99 ", "-99:99 "} {
+		if hasShape(line[len(clock):], zone) {
+			return len(clock) + len(zone)
+		}
+	}
+	return 0
 }
 
 // StartsWithDate reports whether b begins like a time in RFC 3339.
