@@ -121,7 +121,7 @@ func (r *reading) ruleBehindHeader() bool {
 	for _, field := range []string{"{APIGroups:", "{NonResourceURLs:"} {
 		header, _, found := strings.Cut(line, field)
 		// With "grant" before it, the rule is another message's.
-		if found && !strings.Contains(header, "grant") {
+		if found && !strings.Contains(header, "grant") && r.isOwnHeader(header) {
 			r.Pos = next + len(header) + len("{")
 			return true
 		}
