@@ -11,6 +11,7 @@ func (d Denial) detached() Denial {
 		&d.Lock, &d.Webhook, &d.Policy, &d.Binding, &d.Signer, &d.Account, &d.Message)
 	d.Owner.detach()
 	d.About.detach()
+	d.Params.detach()
 	d.Detail = d.Detail.detached()
 	d.Assumed = detachedList(d.Assumed, func(a *Assumption) { detach(&a.Value) })
 	return d

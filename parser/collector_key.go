@@ -18,6 +18,12 @@ func (d *Denial) appendKey(key []byte) []byte {
 		return key
 	}
 	key = appendFields(key, d.Webhook, d.Policy, d.Signer, d.Account, d.Owner.Group, d.Owner.Kind, d.Owner.Resource, d.Owner.UID)
+	if d.Mutating {
+		key = appendFields(key, "mutating")
+	}
+	if d.Kind == KindPolicyParams {
+		key = appendFields(key, d.Params.Group, d.Params.Kind)
+	}
 	for _, r := range d.Rules {
 		key = fmt.Appendf(key, "%q", r)
 	}

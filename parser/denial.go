@@ -14,6 +14,7 @@ const (
 	KindOwnerScope            Kind = "owner-scope"
 	KindOwnerKind             Kind = "owner-kind"
 	KindSigner                Kind = "signer"
+	KindPolicyParams          Kind = "policy-params"
 	KindPodSecurity           Kind = "pod-security"
 	KindSCC                   Kind = "scc"
 	KindPSP                   Kind = "psp"
@@ -78,7 +79,11 @@ type Denial struct {
 	Policy string `json:"policy,omitempty"`
 	// Binding is the admission policy's binding.
 	Binding string `json:"binding,omitempty"`
-	Signer  string `json:"signer,omitempty"`
+	// Mutating says that the policy is a MutatingAdmissionPolicy.
+	Mutating bool `json:"mutating,omitempty"`
+	// Params is the paramKind of the policy that was being written.
+	Params Object `json:"params,omitzero"`
+	Signer string `json:"signer,omitempty"`
 	// Account is the service account that does not exist.
 	Account string `json:"account,omitempty"`
 	// Rules are the permissions that an escalating user does not hold.

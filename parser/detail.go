@@ -48,6 +48,10 @@ const (
 	VariantNoUsablePolicy Variant = "no-usable-policy"
 	// VariantDefaultLimit is a request above a limit that a LimitRange supplied.
 	VariantDefaultLimit Variant = "default-limit"
+	// VariantParamRef is a policy's binding whose writer may not read the object that it refers to.
+	VariantParamRef Variant = "param-ref"
+	// VariantParamsUnresolved is a binding whose policy, or that policy's paramKind, the server could not find.
+	VariantParamsUnresolved Variant = "params-unresolved"
 
 	VariantQuotaExceeded   Variant = "quota-exceeded"
 	VariantQuotaUndeclared Variant = "quota-undeclared"

@@ -20,6 +20,8 @@ func readDetail(kind Kind, reason reasonText) *Detail {
 	case KindOwnerScope:
 		// The garbage collector and kubectl-check-ownerreferences give no reason.
 		return &Detail{Variant: VariantRefusedByClient}
+	case KindPolicyParams:
+		return readPolicyParamsDetail(reason)
 	case KindPodSecurity:
 		return readPodSecurityDetail(reason)
 	case KindSCC:

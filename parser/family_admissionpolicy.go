@@ -8,6 +8,31 @@ var admissionPolicyFamily = family{
 	read:     readAdmissionPolicy,
 }
 
+// A MutatingAdmissionPolicy's message does not name its kind.
+//
+//	policy 'p' with binding 'b' denied request: REASON
+//	policy "p" denied request: REASON
+var mutatingPolicyFamily = family{
+	kind:     KindAdmissionPolicy,
+	clues:    []string{" denied req", "' with binding '"},
+	openings: []string{"policy"},
+	read:     readMutatingPolicy,
+}
+
+func readMutatingPolicy(r *reading) bool {
+	r.Literal("policy")
+	if !r.policyAndBinding() || r.Policy == "" {
+		return false
+	}
+	hasPrefix := r.takePrefix()
+	if !hasPrefix && r.Binding == "" {
+		return false // Any policy engine could say that much.
+	}
+	r.Mutating = true
+	r.takeReason()
+	return true
+}
+
 func readAdmissionPolicy(r *reading) bool {
 	r.Literal("ValidatingAdmissionPolicy")
 	if !r.policyAndBinding() {

@@ -14,13 +14,18 @@ func adviseWebhook(_ *planner, r *refusal) advice {
 }
 
 func adviseAdmissionPolicy(_ *planner, r *refusal) advice {
-	show := kubectl("", "get", "validatingadmissionpolicy/"+r.Policy)
+	kind := "validatingadmissionpolicy"
+	summary := particular("The ValidatingAdmissionPolicy %s refused %s. Change the object to satisfy it, or narrow the policy's binding.", r.Policy, r.refused())
+	if r.Mutating {
+		kind = "mutatingadmissionpolicy"
+		summary = particular("The MutatingAdmissionPolicy %s failed on %s, and its failurePolicy makes that a refusal. Give the object what the policy expects, or correct the policy or its binding.", r.Policy, r.refused())
+	}
+	show := kubectl("", "get", kind+"/"+r.Policy)
 	if r.Binding != "" {
-		show = append(show, "validatingadmissionpolicybinding/"+r.Binding)
+		show = append(show, kind+"binding/"+r.Binding)
 	}
 	show = append(show, "-o", "yaml")
-	return notRBAC(particular("The ValidatingAdmissionPolicy %s refused %s. Change the object to satisfy it, or narrow the policy's binding.", r.Policy, r.refused()),
-		r.quote(), tell("To see the policy: %s", show))
+	return notRBAC(summary, r.quote(), tell("To see the policy: %s", show))
 }
 
 func adviseTerminating(_ *planner, r *refusal) advice {

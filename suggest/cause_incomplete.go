@@ -27,7 +27,11 @@ func (g *gap) propose(p *planner) []proposal {
 		}
 	}
 	for _, need := range g.needs {
-		c.steps = append(c.steps, howToSupply[need].supplying(need))
+		how, isParticular := g.supply[need]
+		if !isParticular {
+			how = howToSupply[need]
+		}
+		c.steps = append(c.steps, how.supplying(need))
 	}
 	c.steps = append(c.steps, g.steps...)
 

@@ -64,6 +64,8 @@ type story struct {
 	// mistakes are the faults of a role that the subject tried to write.
 	mistakes *roleMistakes
 	naming   naming
+	// supply replaces the usual words on how to meet a need.
+	supply map[Need]step
 }
 
 // naming says what the names in a demand's requests are.

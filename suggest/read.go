@@ -16,6 +16,7 @@ var readers = map[parser.Kind]func(*reading){
 	parser.KindEscalation:      readEscalation,
 	parser.KindOwnerFinalizers: readOwnerFinalizers,
 	parser.KindOwnerDelete:     readOwnerDelete,
+	parser.KindPolicyParams:    readPolicyParams,
 	parser.KindSigner:          readSigner,
 }
 
@@ -123,6 +124,12 @@ func (r *reading) settleNamespace() {
 		r.Namespace = reporter.Namespace
 		r.assume(parser.TopicNamespace, say("the namespace is %s, the pod's own", r.Namespace))
 	}
+}
+
+// needAnotherMessage is for a message that is whole, and still does not show the request.
+func (r *reading) needAnotherMessage(how step) {
+	r.need(NeedWholeMessage)
+	r.supply = map[Need]step{NeedWholeMessage: how}
 }
 
 // assumeSubject names the caller of a message that does not, if the log leaves only one candidate.
