@@ -118,13 +118,17 @@ func (f *Finding) learnFrom(d *Denial) (learned bool) {
 	return learned
 }
 
-// Findings returns the findings in the order first seen. A fragment is left out if a whole message shows the same denial.
+// Findings returns the findings in the order first seen. A fragment or a bare 403 is left out if a whole message shows the same denial.
 func (c *Collector) Findings() []Finding {
 	whole := c.wholeFindings()
+	explanations := explanationsIn(c.findings)
 	findings := make([]Finding, 0, len(c.findings))
 	for _, f := range c.findings {
 		isFragment := len(f.Missing) > 0
 		if isFragment && slices.ContainsFunc(whole[requestKey{f.Kind, f.Verb, f.Resource}], f.fragmentOf) {
+			continue
+		}
+		if f.Basis == BasisURL && explanations.explain(&f) {
 			continue
 		}
 		f.Names = slices.Clone(f.Names)

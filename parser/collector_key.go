@@ -18,6 +18,9 @@ func (d *Denial) appendKey(key []byte) []byte {
 		return key
 	}
 	key = appendFields(key, d.Webhook, d.Policy, d.Signer, d.Account, d.Owner.Group, d.Owner.Kind, d.Owner.Resource, d.Owner.UID)
+	if d.Basis == BasisURL {
+		key = appendFields(key, string(d.Basis))
+	}
 	if d.Mutating {
 		key = appendFields(key, "mutating")
 	}

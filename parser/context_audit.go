@@ -125,14 +125,7 @@ func (d *Denial) setGKERequest(method, resourceName string) {
 	if group := parts[0]; group != "core" {
 		d.Group = group
 	}
-	parts = parts[2:]
-	if parts[0] == "namespaces" && len(parts) > 1 {
-		d.Namespace = parts[1]
-		isNamespaceItself := len(parts) == 2 || parts[2] == "status" || parts[2] == "finalize"
-		if !isNamespaceItself {
-			parts = parts[2:]
-		}
-	}
+	d.Namespace, parts = splitNamespace(parts[2:])
 	parts = append(parts, "", "") // The name and the subresource may be absent.
 	d.Resource, d.Name, d.Subresource = parts[0], parts[1], parts[2]
 }
@@ -140,7 +133,10 @@ func (d *Denial) setGKERequest(method, resourceName string) {
 // denials returns what the entry was refused for, given the messages found anywhere in its text.
 func (e *auditEntry) denials(matches []match, at int) []match {
 	matches = slices.DeleteFunc(matches, func(m match) bool {
-		return m.opening < e.message.Start || m.opening >= e.message.End || m.Kind == KindUnauthenticated
+		isOutside := m.opening < e.message.Start || m.opening >= e.message.End
+		// A second check follows only a decision to allow, so this is the authorizer's own message, cut off.
+		isCut := m.Basis == BasisCreateCheck && e.decision == "forbid"
+		return isOutside || isCut || m.Kind == KindUnauthenticated || m.Basis == BasisURL
 	})
 	for i := range matches {
 		e.supply(&matches[i].Denial)
@@ -197,6 +193,9 @@ func (e *auditEntry) supply(d *Denial) {
 	}
 	if d.Namespace == "" {
 		d.Namespace = e.request.Namespace
+	}
+	if d.Basis == BasisCreateCheck {
+		e.settleCreateCheck(d)
 	}
 }
 

@@ -36,7 +36,7 @@ func (d *Denial) takeNested(inner *Denial) {
 
 // settle draws conclusions from the object that the record is about.
 func (d *Denial) settle() {
-	if d.Kind == KindUnauthenticated {
+	if d.Kind == KindUnauthenticated || d.Basis == BasisURL {
 		return
 	}
 	if d.Kind == KindOwnerScope {

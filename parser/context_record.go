@@ -24,6 +24,9 @@ func (c *contextReader) withOutline(t *logtext.Text, rows []frame.Row, matches [
 		m := &matches[i]
 		m.takeContext(t.Plain[t.LineStart(m.start):t.LineEnd(m.end)], t.Plain[max(0, m.start-logtext.MaxValue):m.start])
 		m.takeObject(f)
+		if m.Basis == BasisCreateCheck {
+			m.takeStreamURL(linesAround(t, m))
+		}
 	}
 	return matches
 }
@@ -48,6 +51,9 @@ func (c *contextReader) withRecord(t *logtext.Text, matches []match, isUnread fu
 		if m.Kind == KindRBAC {
 			continue
 		}
+		if m.Basis == BasisCreateCheck {
+			m.takeStreamURL(linesAround(t, m))
+		}
 		if c.eventObject.Kind != "" && m.Kind != KindUnauthenticated {
 			m.About = c.eventObject
 		}
@@ -59,6 +65,14 @@ func (c *contextReader) withRecord(t *logtext.Text, matches []match, isUnread fu
 		}
 	}
 	return matches
+}
+
+// linesAround returns the nearby text of a match's record, such as an exception that gives its URL on a line of its own.
+func linesAround(t *logtext.Text, m *match) string {
+	before := t.Plain[max(0, m.start-logtext.MaxValue):m.start]
+	before = before[strings.LastIndexByte(before, logtext.RecordEnd)+1:]
+	after, _, _ := strings.Cut(t.Plain[m.start:min(len(t.Plain), m.end+logtext.MaxValue)], string(logtext.RecordEnd))
+	return before + after
 }
 
 // isManyRecords recognises a log whose line ends were lost. Each message in it gets only the text next to it.

@@ -40,6 +40,20 @@ const (
 	CallerEventRecorder  Caller = "event-recorder"
 )
 
+// Basis says how the request of a [KindOpaque] denial is known. It is empty if the client named the request.
+type Basis string
+
+// The bases.
+const (
+	// BasisURL is a bare 403 beside the request's URL. An empty Namespace is then cluster scope.
+	BasisURL Basis = "url"
+	// BasisCreateCheck is a refusal in the words of the server's second check, which is always for create.
+	// On a pod with no Subresource, it may be for the pod or for an exec, an attach or a port-forward.
+	BasisCreateCheck Basis = "create-check"
+	// BasisApply is that check, where an audit entry shows that it was for the object itself.
+	BasisApply Basis = "apply"
+)
+
 // Part is a piece of a message that can be cut off.
 type Part string
 
@@ -72,6 +86,7 @@ type Denial struct {
 	// Detail is what Reason says, as values. It may be nil, and may be shared between denials.
 	Detail *Detail `json:"-"`
 	Caller Caller  `json:"caller,omitempty"`
+	Basis  Basis   `json:"basis,omitempty"`
 	// Lock is the name of the leader election lock.
 	Lock    string `json:"lock,omitempty"`
 	Webhook string `json:"webhook,omitempty"`

@@ -46,6 +46,8 @@ var families = []family{
 	missingAccountFamily,
 	nodeRestrictionFamily,
 	opaqueFamily,
+	urlFirstFamily,
+	statusFirstFamily,
 	unauthenticatedFamily,
 	authorizerFragmentFamily,
 	otherFamily,

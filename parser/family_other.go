@@ -18,26 +18,15 @@ func readOther(r *reading) bool {
 	}
 	r.adopt(p)
 	r.Literal("is forbidden:")
+	if r.Name != "" && r.takeEmptyReason() {
+		return true
+	}
 	reason := r.takeReason()
-	if r.isApplyRefusal(reason) {
-		r.Kind, r.Verb = KindOpaque, "create"
+	if r.Name != "" && isAuthorizersReason(reason) {
+		r.becomeCreateCheck()
 		r.Detail = readDetail(r.Kind, reason)
 		return true
 	}
 	cutShort := len(r.Reason) < len("User x") || strings.HasPrefix(r.Reason, "...")
 	return !cutShort && !strings.Contains(r.Reason, "failed calling webhook")
-}
-
-// isApplyRefusal recognises the create check of a server-side apply, which before 1.32 gave only the authorizer's reason, if any:
-//
-//	services "web" is forbidden: RBAC: role.rbac.authorization.k8s.io "r" not found
-//	"error":"services \"web\" is forbidden: "
-func (r *reading) isApplyRefusal(reason reasonText) bool {
-	if r.Name == "" {
-		return false
-	}
-	if reason == "" {
-		return r.At(r.SkipSpace(r.Pos)) == '"'
-	}
-	return reason.startsWith("RBAC: ")
 }

@@ -16,6 +16,8 @@ func (d *Denial) NameVaries() bool {
 		return false
 	case d.Kind == KindSigner:
 		return true
+	case d.Basis == BasisCreateCheck && d.Subresource != "":
+		return false
 	case d.staysPinned(), d.Caller == CallerLeaderElection:
 		return false
 	case d.Resource == "events", d.Resource == "pods", d.Resource == "nodes":

@@ -10,7 +10,8 @@ import (
 
 // badRequest catches requests that would only get a 404 once allowed. Authorization comes before routing, so they get a 403 first.
 func badRequest(p *planner, refused *refusal) diagnosis {
-	if refused.Kind != parser.KindRBAC || refused.lacks(NeedNamespace, NeedWholeMessage) {
+	isAsSent := refused.Kind == parser.KindRBAC || refused.Basis == parser.BasisURL
+	if !isAsSent || refused.lacks(NeedNamespace, NeedWholeMessage) {
 		return nil
 	}
 	r := refused.request()

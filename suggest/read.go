@@ -112,6 +112,7 @@ func (r *reading) dropAssumption(topic parser.Topic) {
 func (r *reading) settleNamespace() {
 	reporter := rbac.Identify(r.Reporter)
 	switch {
+	case r.Basis == parser.BasisURL: // A URL without a namespace is cluster-wide.
 	case r.Kind == parser.KindNamespaceTerminating || r.Kind == parser.KindServiceAccountMissing:
 	case rbac.IsNamespace(r.Namespace) && !r.assumes(parser.TopicNamespace): // It is a fact, which no flag overrides.
 	case r.facts.hasScope():

@@ -7,6 +7,17 @@ import (
 
 func readOpaque(r *reading) {
 	r.assumeSubject()
+	switch r.Basis {
+	case parser.BasisURL:
+		r.readURL()
+	case parser.BasisCreateCheck, parser.BasisApply:
+		r.readCreateCheck()
+	default:
+		r.readUndecoded()
+	}
+}
+
+func (r *reading) readUndecoded() {
 	request := Request{User: r.User, Verb: r.Verb, Group: r.Group, Resource: r.Resource, Subresource: r.Subresource}
 	if r.Lacks(parser.PartRequest) || r.Resource == "" || isGarbled(r.Group, r.Resource, r.Subresource) {
 		r.need(NeedWholeMessage)
