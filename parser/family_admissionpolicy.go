@@ -53,3 +53,12 @@ func (r *reading) policyAndBinding() bool {
 	}
 	return r.Value(&r.Binding, "denied request:")
 }
+
+// isCauseOf recognises a Status that repeats a policy's message, without its prefix, in its list of causes.
+func (m *match) isCauseOf(outer *match) bool {
+	if m.Kind != KindAdmissionPolicy || outer.Kind != KindAdmissionPolicy {
+		return false
+	}
+	lostPrefix := m.Resource == "" && outer.Resource != ""
+	return lostPrefix && m.Policy == outer.Policy && m.Reason == outer.Reason
+}

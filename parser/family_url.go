@@ -101,5 +101,5 @@ func (r *reading) takeURL(method, address string) bool {
 // reasonFollows reports whether the line goes on to give the server's own message, which another family reads.
 func (r *reading) reasonFollows() bool {
 	rest := r.Plain[r.Pos:r.LineEnd(r.Pos)]
-	return containsAny(rest, "is forbidden", "forbidden: User", " cannot ", "denied the request", "denied request")
+	return containsAny(rest, "is forbidden", "forbidden: User", " cannot ", "denied the request", "denied request", "Unauthorized")
 }

@@ -107,7 +107,7 @@ func (m *matcher) dropShadowed() {
 	kept := m.matches[:1]
 	for _, next := range m.matches[1:] {
 		last := &kept[len(kept)-1]
-		if next.start >= last.sealed && !next.echoes(last) {
+		if next.start >= last.sealed && !next.echoes(last) && !next.isCauseOf(last) {
 			kept = append(kept, next)
 		}
 	}
