@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
@@ -36,7 +35,7 @@ var authorizerFragmentFamily = family{
 
 func readAuthorizer(r *reading) bool {
 	r.Literal("User", "user")
-	quoted := ascii.OneOf(r.At(r.SkipSpace(r.Pos)), logtext.QuoteMarks)
+	quoted := r.SeesQuote()
 	hasUser := r.Value(&r.User, "cannot")
 	if !hasUser || r.User == "" && !quoted {
 		// In lower case, the word alone is too common to show that a denial was cut off.
@@ -49,8 +48,9 @@ func readAuthorizer(r *reading) bool {
 	if r.CrossedBreak && !strings.HasPrefix(r.User, "system:") {
 		r.assume(TopicUserName, "")
 	}
-	if !r.request() {
-		if !r.oldRequest() {
+	isTodays := r.request()
+	if !isTodays {
+		if !r.oldRequest(quoted) {
 			return r.cutOff(PartRequest, PartScope)
 		}
 		if !quoted && r.couldBeProse() {
@@ -58,7 +58,7 @@ func readAuthorizer(r *reading) bool {
 		}
 	}
 	r.sealed = r.Pos
-	r.takeName()
+	r.takeName(isTodays)
 	if len(r.Missing) == 0 || r.Lacks(PartName) {
 		r.takeSuffix()
 	}
@@ -73,6 +73,10 @@ func readAuthorizerFragment(r *reading) bool {
 	}
 	// A fragment that is cut off at both ends says too little.
 	if r.Lacks(PartRequest) || r.Lacks(PartScope) {
+		return false
+	}
+	// This is the rest of an interrupted message, whose first half is a finding of its own.
+	if r.nameStandsAbove() {
 		return false
 	}
 	r.sealed = r.Pos
@@ -100,30 +104,69 @@ func (r *reading) cutOff(parts ...Part) bool {
 }
 
 // takeName reads the object's name, which only the prefix has.
-func (r *reading) takeName() {
+func (r *reading) takeName(isTodays bool) {
 	if r.Path != "" {
 		r.takePathPrefix()
 		return
 	}
-	known := r.Resource
-	if r.Group != "" {
-		known += "." + r.Group
-	}
+	known := dotted(r.Resource, r.Group)
 	p := prefixBefore(r.Text, r.opening, known)
 	sameResource := p.resource == r.Resource
-	switch {
-	case p.found && (sameResource || p.name != ""):
+	// After a break, only the right resource shows that a quoted word is the name.
+	hasName := p.name != "" && !p.wrapped
+	if p.found && (sameResource || hasName) {
 		r.start, r.Name = p.start, p.name
 		if sameResource && r.Lacks(PartRequest) {
 			r.Group = p.group
 			r.regain(PartRequest)
 		}
-	case r.Name == "" && r.isAboutOneObject():
-		r.start = p.start
-		r.lack(PartName)
-	case p.found:
-		r.start = p.start
+		return
 	}
+	r.start = p.start
+	if r.Name != "" {
+		return
+	}
+	if r.isAboutOneObject() || r.mayHaveLostName(&p, isTodays) {
+		r.lack(PartName)
+	}
+}
+
+// mayHaveLostName is for list, watch and create, which seldom name an object, under a prefix that is absent or damaged.
+func (r *reading) mayHaveLostName(p *prefix, isTodays bool) bool {
+	if p.isTailOf(dotted(r.Resource, r.Group)) {
+		return false
+	}
+	if p.nameIsLost || p.name != "" || r.nameStandsAbove() {
+		return true
+	}
+	// Pastes often start at "User", so the mere lack of a prefix counts only where every name is far worse than one.
+	hadPrefix := isTodays || !hasOpenShift3Scope(r.Plain[r.opening:r.Pos])
+	return hadPrefix && r.staysPinned()
+}
+
+// nameStandsAbove recognises a prefix with a name, which a foreign line has parted from the rest of its message:
+//
+//	configmaps "app" is forb
+//	retrying in 5s
+//	idden: User "u" cannot list resource "configmaps"
+func (r *reading) nameStandsAbove() bool {
+	const lines = 3
+	lineStart := r.LinesStart(r.opening, 1)
+	above := r.Plain[r.LinesStart(lineStart, lines):lineStart]
+	_, rest, found := strings.Cut(above, dotted(r.Resource, r.Group)+` "`)
+	// With a request after it, the prefix is an earlier message's.
+	return found && !strings.Contains(rest, "cannot ")
+}
+
+func hasOpenShift3Scope(request string) bool {
+	return containsAny(request, " in project ", " in the cluster")
+}
+
+// NeverHadName reports whether the denial is in OpenShift 3's wording, which did not say
+// what object was asked for. [PartName] is then missing from the whole message too.
+func (d *Denial) NeverHadName() bool {
+	request, hasNoPrefix := strings.CutPrefix(d.Message, `User "`+d.User+`"`)
+	return hasNoPrefix && hasOpenShift3Scope(request) && !strings.Contains(request, "API group")
 }
 
 // takePathPrefix adds the bare "forbidden:" that comes before a denied path to the message.

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
@@ -33,7 +35,7 @@ func (r *reading) request() bool {
 	}
 	// "cannot list resourcequotas in the namespace" begins like today's wording.
 	probe := *r
-	if probe.oldRequest() {
+	if probe.oldRequest(false) {
 		return false
 	}
 	*r = asResource
@@ -42,11 +44,11 @@ func (r *reading) request() bool {
 
 // pathRequest reads `VERB path "/P"`.
 func (r *reading) pathRequest() bool {
-	if !r.Word(&r.Verb, "path") {
+	if !r.verbBefore("path") {
 		return false
 	}
 	r.Literal("path")
-	hasPath := r.LastValue(&r.Path)
+	hasPath := r.finalValue(&r.Path, isPath)
 	if !hasPath || !strings.HasPrefix(r.Path, "/") {
 		return false
 	}
@@ -57,16 +59,17 @@ func (r *reading) pathRequest() bool {
 
 // resourceRequest reads `VERB resource "R" in API group "G" SCOPE`, noting what is cut off after the resource.
 func (r *reading) resourceRequest() bool {
-	if !r.Word(&r.Verb, "resource") {
+	if !r.verbBefore("resource") {
 		return false
 	}
 	r.Literal("resource")
 	var resource string
+	quoted := r.SeesQuote()
 	if !r.resourceValue(&resource) {
 		return false
 	}
 	r.Resource, r.Subresource, _ = strings.Cut(undoServerEntities(resource), "/")
-	if r.apiGroup() {
+	if r.apiGroup(quoted) {
 		r.Group = undoServerEntities(r.Group)
 	} else {
 		r.lack(PartRequest)
@@ -77,9 +80,23 @@ func (r *reading) resourceRequest() bool {
 	return true
 }
 
+func (r *reading) verbBefore(next string) bool {
+	start := r.Pos
+	var verb string
+	if !r.Word(&verb, next) {
+		return false
+	}
+	if !r.isSound(start, verb, isVerb) {
+		r.Pos = start
+		return false
+	}
+	r.Verb = verb
+	return true
+}
+
 func (r *reading) resourceValue(resource *string) bool {
-	if r.Quoted(resource) {
-		return true
+	if r.SeesQuote() {
+		return r.soundQuoted(resource, isToken)
 	}
 	if !logtext.IsSpace(r.At(r.Pos)) {
 		return false // "resource" was the start of a word.
@@ -87,30 +104,51 @@ func (r *reading) resourceValue(resource *string) bool {
 	return r.Word(resource, afterResource...)
 }
 
-func (r *reading) apiGroup() bool {
+// apiGroup reads the group. quoted says that the message has kept its quotes.
+func (r *reading) apiGroup(quoted bool) bool {
 	if !r.Literal("in API group") {
 		return false
 	}
-	if r.Quoted(&r.Group) {
-		return true
+	if r.SeesQuote() {
+		return r.soundQuoted(&r.Group, isGroup)
 	}
-	return r.Word(&r.Group, anyScope...)
+	if quoted && r.seesBreak() {
+		return false
+	}
+	start := r.Pos
+	var group string
+	if !r.Word(&group, anyScope...) {
+		return false
+	}
+	if !r.isSound(start, group, isGroup) {
+		r.Pos = start
+		return false
+	}
+	r.Group = group
+	return true
 }
 
 func (r *reading) scope() bool {
+	if r.Literal("in the cluster scope") {
+		return true
+	}
+	if r.Literal("in the cluster") {
+		// Unlike the other scopes, these words are common in prose.
+		endsWord := !ascii.IsAlnum(r.At(r.Pos)) && r.At(r.Pos) != '-'
+		return endsWord && !r.seesProse()
+	}
 	if r.Literal(clusterScopes...) {
 		return true
 	}
 	if !r.Literal(namespaceScopes...) {
 		return false
 	}
-	if !r.LastValue(&r.Namespace) {
+	if !r.finalValue(&r.Namespace, rbac.IsNamespace) {
 		return false
 	}
-	// A quote that was never closed runs on into the next line.
-	ranOn := r.CrossedBreak && strings.Contains(r.Namespace, " ")
 	shortened := strings.HasSuffix(r.Namespace, "...") || strings.HasSuffix(r.Namespace, "…")
-	if ranOn || shortened {
+	// The server words an empty namespace as the cluster scope, so something else emptied this one.
+	if r.Namespace == "" || shortened {
 		r.Namespace = ""
 		return false
 	}
@@ -122,13 +160,13 @@ func (r *reading) scope() bool {
 //
 //	"get" on "/metrics"
 //	"get" "pods" with name "p" in project "n"
-func (r *reading) oldRequest() bool {
+func (r *reading) oldRequest(userIsQuoted bool) bool {
 	start := r.Pos
 	var resource string
 	switch {
-	case r.Quoted(&r.Verb):
+	case r.soundQuoted(&r.Verb, isVerb):
 		if r.Literal("on") {
-			return r.Quoted(&r.Path)
+			return r.finalValue(&r.Path, isPath)
 		}
 		resource = r.quotedResourceAndName()
 	case r.knownVerb():
@@ -140,22 +178,62 @@ func (r *reading) oldRequest() bool {
 		return false
 	}
 	r.setDottedResource(resource)
+	if r.wrappedSince(start) && !r.isLikelyResource() {
+		r.Pos = start
+		return false
+	}
+	if userIsQuoted && r.seesNamespaceInProse() {
+		r.lack(PartScope)
+		return true
+	}
 	if !r.scope() {
 		r.lack(PartScope)
 	}
 	return true
 }
 
+// isLikelyResource checks a resource that had no quotes to end it, and may have taken in the next line's first word:
+//
+//	pods is forbidden: User "u" cannot list pods
+//	running in the cluster
+func (r *reading) isLikelyResource() bool {
+	if r.Subresource != "" && !slices.Contains(commonSubresources, r.Subresource) {
+		return false
+	}
+	p := prefixBefore(r.Text, r.opening, dotted(r.Resource, r.Group))
+	if p.found {
+		sameGroup := p.group == "" || p.group == r.Group
+		return p.resource == r.Resource && sameGroup
+	}
+	return isLikelyType(r.Resource, r.Group)
+}
+
+var commonSubresources = []string{
+	"approval", "attach", "binding", "eviction", "exec", "finalize", "finalizers", "instantiate",
+	"log", "metrics", "portforward", "proxy", "rollback", "scale", "stats", "status", "token",
+}
+
+// seesNamespaceInProse is for a message whose user has quotes. The server would have quoted the namespace too:
+//
+//	Note that User "amy" cannot list secrets in the namespace yet.
+func (r *reading) seesNamespaceInProse() bool {
+	probe := r.Cursor
+	if !probe.Literal(namespaceScopes...) {
+		return false
+	}
+	return !probe.SeesQuote() && !prefixBefore(r.Text, r.opening, "").found
+}
+
 // quotedResourceAndName returns the resource, or "" if it or the name is cut off.
 func (r *reading) quotedResourceAndName() string {
 	var resource string
-	if !r.Quoted(&resource) {
+	if !r.soundQuoted(&resource, isToken) {
 		return ""
 	}
 	if !r.Literal("with name") {
 		return resource
 	}
-	if !r.Quoted(&r.Name) {
+	if !r.soundQuoted(&r.Name, isObjectName) {
 		return ""
 	}
 	return resource

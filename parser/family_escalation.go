@@ -42,6 +42,9 @@ func readEscalation(r *reading) bool {
 // escalatingUser reads the user, and the words that say that it escalates.
 func (r *reading) escalatingUser() bool {
 	r.Literal("user")
+	if r.SeesQuote() && r.Value(&r.User, "is attempting to grant RBAC") {
+		return r.User != "" // Some tools, and some people, leave the groups out.
+	}
 	if !r.Value(&r.User, "(groups=", "cannot grant extra privileges") {
 		return false
 	}
@@ -51,7 +54,11 @@ func (r *reading) escalatingUser() bool {
 	}
 	// Long group lists are often shortened by hand, so they are not read as a list.
 	var groups string
-	return r.UpTo(&groups, "is attempting to grant RBAC")
+	if !r.UpTo(&groups, "is attempting to grant RBAC") {
+		return false
+	}
+	// A list that was cut off runs on into the next message, whose rules are another user's.
+	return !containsAny(groups, "(groups=", "is forbidden")
 }
 
 func readOldEscalation(r *reading) bool {
@@ -72,12 +79,39 @@ func (r *reading) readOldUser() bool {
 	if !r.Literal("] user=&{") {
 		return false
 	}
+	start := r.Pos
 	var fields string
 	if !r.UpTo(&fields, "[") {
 		return false
 	}
-	r.User, _, _ = strings.Cut(fields, " ")
+	if r.wrappedSince(start) {
+		r.User = r.wrappedOldUser(start)
+	} else {
+		r.User, _, _ = strings.Cut(fields, " ")
+	}
 	return r.User != ""
+}
+
+// A break may have taken the place of the space after the name, so either that space or a UUID must show where it ends.
+var oldUserAndUID = pattern(`^(?:(\S+) (?:\S+ ?| )|(\S+)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12} ?)\[$`)
+
+// wrappedOldUser returns the name in the `NAME UID [` that was read since start, or "" if it is in doubt.
+func (r *reading) wrappedOldUser(start int) string {
+	if r.Interrupted(start, r.Pos) {
+		return ""
+	}
+	// Another line's bracket, as in "[INFO]", would not hold this group.
+	probe := r.Cursor
+	var groups string
+	probe.UpTo(&groups, "]")
+	if !strings.Contains(strings.ReplaceAll(groups, " ", ""), "system:authenticated") {
+		return ""
+	}
+	m := oldUserAndUID().FindStringSubmatch(logtext.Joined(r.Plain[start:r.Pos]))
+	if m == nil {
+		return ""
+	}
+	return m[1] + m[2]
 }
 
 const maxRules = 2000
@@ -93,9 +127,27 @@ func (r *reading) readRules() {
 		}
 		r.Rules = append(r.Rules, rule)
 	}
-	if len(r.Rules) == 0 {
+	if len(r.Rules) == 0 || r.rulesResume() {
 		r.lack(PartRequest)
 	}
+}
+
+// rulesResume recognises a list that goes on below a foreign line. The rules there may be another writer's, so they are not read.
+//
+//	{APIGroups:[""], Resources:["pods"], Verbs:["get"]}
+//	retrying in 5s
+//	{APIGroups:[""], Resources:["secrets"], Verbs:["get"]}
+func (r *reading) rulesResume() bool {
+	const lines = 6
+	restOfLine := r.Plain[r.Pos:r.LinesEnd(r.Pos, 1)]
+	if !strings.HasPrefix("PolicyRule", strings.Trim(restOfLine, `\, `)) {
+		return false // The message ended before its line did.
+	}
+	end := r.LinesEnd(r.Pos, lines)
+	r.At(end) // If the text ends there, this notes that more lines could matter.
+	below := logtext.Joined(r.Plain[r.Pos:end])
+	below, _, _ = strings.Cut(below, "grant") // What follows that word is another message's.
+	return containsAny(below, "APIGroups:[", "NonResourceURLs:[", "{[")
 }
 
 // nextRule moves into the next rule.
@@ -129,12 +181,33 @@ func (r *reading) ruleBehindHeader() bool {
 	return false
 }
 
+// ruleField reads one of a rule's lists, if it can be believed.
+func (r *reading) ruleField() (items []string, ok bool) {
+	start := r.SkipSpace(r.Pos)
+	items, ok = r.List()
+	if !ok || !r.wrappedSince(start) {
+		return items, ok
+	}
+	// Without quotes, "[li" above "st]" reads like "[get" above "list]".
+	quoted := strings.ContainsAny(r.Plain[start:r.Pos], logtext.QuoteMarks)
+	if !quoted && len(items) > 1 {
+		return nil, false
+	}
+	for _, item := range items {
+		if item != "" && !isObjectName(item) {
+			return nil, false
+		}
+	}
+	return items, true
+}
+
 // rule reads a rule's fields, by name or in the struct's order, and its closing brace.
 func (r *reading) rule() (rule Rule, ok bool) {
 	names := []string{"Verbs:", "APIGroups:", "Resources:", "ResourceNames:", "NonResourceURLs:"}
 	fields := []*[]string{&rule.Verbs, &rule.APIGroups, &rule.Resources, &rule.ResourceNames, &rule.NonResourceURLs}
+	byName := r.Sees(names...)
 	for position := 0; !r.Literal("}"); position++ {
-		if position == len(fields) {
+		if position == len(fields) || r.Sees(names...) != byName {
 			return rule, false
 		}
 		field := fields[position]
@@ -144,7 +217,7 @@ func (r *reading) rule() (rule Rule, ok bool) {
 				break
 			}
 		}
-		*field, ok = r.List()
+		*field, ok = r.ruleField()
 		if !ok {
 			return rule, false
 		}

@@ -1,6 +1,9 @@
 package parser
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The kubelet's own authorization, which kube-rbac-proxy words alike:
 //
@@ -27,8 +30,13 @@ func readKubelet(r *reading) bool {
 	if !r.Value(&r.Resource, ",") {
 		return false
 	}
+	start := r.Pos
 	if !r.kubeletSubresource() {
 		return false
+	}
+	if !r.isSound(start, r.Subresource, isKubeletSubresource) {
+		r.Subresource = ""
+		r.lack(PartRequest)
 	}
 	if r.Resource != "nodes" {
 		// kube-rbac-proxy leaves out the group, the namespace and the path.
@@ -42,8 +50,24 @@ func (r *reading) kubeletUser() bool {
 	if r.Value(&r.User, ", verb=") {
 		return true
 	}
-	return r.UpTo(&r.User, ", verb=") // The name is not quoted, and may have spaces.
+	// The name is not quoted, and may have spaces.
+	start := r.Pos
+	var user string
+	if !r.UpTo(&user, ", verb=") {
+		return false
+	}
+	if !r.wrappedSince(start) {
+		r.User = user
+		return true
+	}
+	// Its spaces cannot be told from those of another line, which may even be another denial.
+	r.lack(PartUser)
+	return !strings.Contains(user, "user=")
 }
+
+var kubeletSubresources = []string{"checkpoint", "configz", "flagz", "healthz", "log", "metrics", "pods", "proxy", "spec", "stats", "statusz"}
+
+func isKubeletSubresource(s string) bool { return slices.Contains(kubeletSubresources, s) }
 
 func (r *reading) kubeletSubresource() bool {
 	if r.Literal("subresource=") {
@@ -54,9 +78,13 @@ func (r *reading) kubeletSubresource() bool {
 	}
 	// Any one of them would do, and the first is the narrowest.
 	// The list ends in proxy, which shows where a name that a line break split ends.
+	start := r.Pos
 	var first, all string
 	r.Word(&first, "proxy])")
 	if !r.UpTo(&all, "])") {
+		return false
+	}
+	if r.Interrupted(start, r.Pos) {
 		return false
 	}
 	if first == "" {

@@ -110,15 +110,32 @@ func (r *reading) bracketedRequest() bool {
 		return false
 	}
 	var resource string
+	start := r.SkipSpaceBack(r.Pos)
 	if !r.resourceAndName(&resource) {
+		return false
+	}
+	if r.Interrupted(start, r.Pos) {
 		return false
 	}
 	r.setDottedResource(resource)
 	return resource != "" && ascii.IsLower(resource[0])
 }
 
+// seesNameBelowKind recognises a break that stands for a space, as in "(put configmaps" above "app)".
+func (r *reading) seesNameBelowKind() bool {
+	probe := r.Cursor
+	var kind string
+	if !probe.LastValue(&kind) || probe.At(probe.Pos-1) != 's' {
+		return false
+	}
+	if !logtext.IsBreak(probe.At(probe.Pos)) || !isBuiltIn(kind) {
+		return false
+	}
+	return ascii.IsAlnum(probe.At(probe.SkipSpace(probe.Pos)))
+}
+
 func (r *reading) resourceAndName(resource *string) bool {
-	if r.Value(resource, ")") {
+	if !r.seesNameBelowKind() && r.Value(resource, ")") {
 		return true
 	}
 	if !r.LastValue(resource) {

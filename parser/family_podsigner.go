@@ -37,6 +37,6 @@ func (r *reading) podSigner() bool {
 	if r.QuoteDepth >= 0 {
 		return r.Quoted(&r.Signer)
 	}
-	found := r.LastValue(&r.Signer)
+	found := r.finalValue(&r.Signer, isSigner)
 	return found && strings.Contains(r.Signer, "/")
 }

@@ -17,11 +17,18 @@ func readRBACDeny(r *reading) bool {
 	if !r.Literal("cannot", "to") {
 		return false
 	}
-	if !r.Quoted(&r.Verb) {
+	if !r.soundQuoted(&r.Verb, isVerb) {
 		return false
 	}
+	targetStart := r.Pos
 	if !r.deniedTarget() {
 		return false
+	}
+	// Only the scope's first words show that no name was to follow, or that a name past a break is the message's own.
+	mayLackName := r.Name == "" || r.wrappedSince(targetStart)
+	if r.Path == "" && mayLackName && !r.Sees("cluster-wide", "in namespace") {
+		r.Name = ""
+		r.lack(PartName)
 	}
 	hasScope := r.Literal("cluster-wide")
 	if !hasScope {
@@ -37,20 +44,20 @@ func readRBACDeny(r *reading) bool {
 // deniedTarget reads a path, or a resource and its name.
 func (r *reading) deniedTarget() bool {
 	if r.Literal("nonResourceURL") {
-		return r.Quoted(&r.Path)
+		return r.finalValue(&r.Path, isPath)
 	}
 	if !r.Literal("resource") {
 		return false
 	}
 	var resource string
-	if !r.Quoted(&resource) {
+	if !r.soundQuoted(&resource, isToken) {
 		return false
 	}
 	r.setDottedResource(resource)
 	if !r.Literal("named") {
 		return true
 	}
-	if !r.Quoted(&r.Name) {
+	if !r.soundQuoted(&r.Name, isObjectName) {
 		r.lack(PartRequest)
 	}
 	return true

@@ -14,7 +14,7 @@ func readSigner(r *reading) bool {
 		return false
 	}
 	r.takePrefix()
-	if !r.LastValue(&r.Signer) {
+	if !r.finalValue(&r.Signer, isSigner) {
 		r.lack(PartRequest)
 	}
 	return true

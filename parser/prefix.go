@@ -14,10 +14,17 @@ type prefix struct {
 	start                 int
 	group, resource, name string
 	quoteDepth            int
+	// wrapped says that a line break lies between the type and "is forbidden".
+	wrapped bool
+	// nameIsLost says that there was a name, and that it is not whole.
+	nameIsLost bool
 }
 
 // noPrefix is for a message that starts at the given position.
 func noPrefix(start int) prefix { return prefix{start: start, quoteDepth: -1} }
+
+// lostName is for a message that starts at the given position, after the remains of a name.
+func lostName(start int) prefix { return prefix{start: start, quoteDepth: -1, nameIsLost: true} }
 
 // prefixBefore reads backwards from the start of a reason. known is RESOURCE[.GROUP], if the reason gave it.
 func prefixBefore(t *logtext.Text, reason int, known string) prefix {
@@ -33,18 +40,22 @@ func prefixBefore(t *logtext.Text, reason int, known string) prefix {
 	return noPrefix(reason)
 }
 
-// objectBefore reads `RESOURCE[.GROUP] ["NAME"]` that ends at end.
-func objectBefore(t *logtext.Text, end int, known string) prefix {
+// objectBefore reads the `RESOURCE[.GROUP] ["NAME"]` before the words "is forbidden".
+func objectBefore(t *logtext.Text, words int, known string) prefix {
 	p := prefix{found: true, quoteDepth: -1}
-	end = t.SkipSpaceBack(end)
+	objectEnd := t.SkipSpaceBack(words)
+	end := objectEnd
 	if open := openingQuote(t, end-1); open >= 0 {
+		if !isWholeName(t, open, end-1) {
+			return lostName(objectEnd)
+		}
 		p.name = logtext.Joined(t.Plain[open+1 : end-1])
 		if t.Plain[open] == '"' {
 			p.quoteDepth = t.DepthAt(open)
 		}
 		end = t.SkipSpaceBack(open)
 	} else if ascii.OneOf(t.At(end-1), `"'`) {
-		return noPrefix(end) // The name's start is lost.
+		return lostName(objectEnd)
 	}
 	p.start = typeStart(t, end, known)
 	objectType := logtext.Joined(t.Plain[p.start:end])
@@ -54,14 +65,50 @@ func objectBefore(t *logtext.Text, end int, known string) prefix {
 		earlier := logtext.Joined(t.Plain[earlierStart:earlierEnd])
 		if isTypeAndName(earlier, objectType, known) {
 			p.name = objectType
-			p.start, objectType = earlierStart, earlier
+			p.start, end, objectType = earlierStart, earlierEnd, earlier
 		}
 	}
 	p.resource, p.group, _ = strings.Cut(objectType, ".")
 	if p.resource != strings.ToLower(p.resource) {
 		p.resource, _ = builtin.Plural(p.group, p.resource) // Validation errors and OpenShift 3 name the Kind.
 	}
-	return p
+	p.wrapped = logtext.HasBreak(t.Plain[end:words])
+	isWhole := objectType == known || p.hasWholeType(t, end)
+	if isWhole && !t.Interrupted(end, words) {
+		return p
+	}
+	if p.name != "" {
+		return lostName(objectEnd)
+	}
+	return noPrefix(objectEnd)
+}
+
+// hasWholeType reports whether the type that ends at end has taken in nothing from another line, such as "done." above "example.com".
+func (p *prefix) hasWholeType(t *logtext.Text, end int) bool {
+	if !logtext.HasBreak(t.Plain[p.start:end]) {
+		return true
+	}
+	return isLikelyType(p.resource, p.group) && !t.Interrupted(p.start, end)
+}
+
+func isLikelyType(resource, group string) bool {
+	if looksLikeCustomResource(resource, group) {
+		return true
+	}
+	return len(builtin.Named(resource)) > 0 && isGroup(group)
+}
+
+// isWholeName reports whether the text between two quotes is one name. The first may be the last of another line:
+//
+//	"Starting workers" controller="x"
+//	word" is forbidden
+func isWholeName(t *logtext.Text, open, closing int) bool {
+	name := t.Plain[open+1 : closing]
+	if !logtext.HasBreak(name) {
+		return true
+	}
+	followsType := logtext.IsSpace(t.At(open - 1))
+	return followsType && !t.Interrupted(open, closing) && isObjectName(logtext.Joined(name))
 }
 
 // isTypeAndName recognises a prefix whose quotes were stripped: "secrets db is forbidden".
@@ -142,6 +189,22 @@ func isBuiltIn(token string) bool {
 func isBuiltInKind(token string) bool {
 	known := builtin.Named(token)
 	return len(known) > 0 && known[0].Kind == token
+}
+
+// isTailOf recognises a prefix that has no name, and has lost no more than its first letters: "rets is forbidden".
+func (p *prefix) isTailOf(objectType string) bool {
+	if p.name != "" || p.resource == "" || p.wrapped {
+		return false
+	}
+	return strings.HasSuffix(objectType, dotted(p.resource, p.group))
+}
+
+// dotted gives RESOURCE[.GROUP].
+func dotted(resource, group string) string {
+	if group == "" {
+		return resource
+	}
+	return resource + "." + group
 }
 
 // fromKubernetes tells the API server's prefix from other programs' "x is forbidden:".

@@ -53,7 +53,7 @@ func standalone(f parser.Finding, input string) (message string, family int) {
 // unbreakable matches the text in which a line break cannot be told from something else.
 var unbreakable = []*regexp.Regexp{
 	// A value without quotes may end with its line, or go on in the next.
-	regexp.MustCompile(`io viewer|namespace shop|\{ops|\d+Gi|limits\.(cpu|memory)|app,proxy|for: proxy`),
+	regexp.MustCompile(`io viewer|namespace shop|\{ops( +\[)?|\d+Gi|limits\.(cpu|memory)|app,proxy|for: proxy`),
 	// So may an item of a list without quotes.
 	regexp.MustCompile(`\[(list|apps|daemonsets)\]`),
 	// An unknown reason of a few letters may be a known one that was cut off.

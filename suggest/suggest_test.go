@@ -106,7 +106,7 @@ func TestGrants(t *testing.T) {
 		{name: "masked", log: denied("system:serviceaccount:***:ci", "list pods", "***"), want: "missing-rule role low needs --subject -n"},
 		{name: "masked, then supplied", log: denied("system:serviceaccount:***:ci", "list pods", "***"), options: with(suggest.Facts{Subject: "a:ci", Namespace: "b"}), want: "missing-rule role low: list pods@b"},
 		{name: "masked name", log: denied(op, "get secrets ***", "shop"), want: "missing-rule role low needs -e"},
-		{name: "an unknown gutter", log: strings.Replace(denied(op, "list pods", "shop"), " resource", "\n+ resource", 1), want: "missing-rule role low needs -e"},
+		{name: "an unknown gutter", log: strings.Replace(denied(op, "list pods", "shop"), " resource", "\n+ resource", 1), want: "missing-rule role low needs -n -e"},
 		{name: "a secret whose name was cut off", log: strings.TrimPrefix(denied(op, "get secrets s", "shop"), `secrets "s" is forbidden: `), want: "missing-rule role low needs -e"},
 		{name: "an impossible account", log: denied("***", "list pods", "shop"), options: with(suggest.Facts{Subject: "Shop:op"}), want: "missing-rule role low needs --subject"},
 		{name: "a kind in the wrong group", log: denied(op, "list deployments", "shop"), want: "missing-rule role low: list deployments@shop", says: "probably means deployments.apps"},

@@ -62,7 +62,7 @@ func (c *Cursor) Quoted(value *string) bool {
 		return false
 	}
 	closing := c.closingMark(open)
-	if closing < 0 {
+	if closing < 0 || !c.isWholeQuoted(open, closing) {
 		return false
 	}
 	if mark == '"' {
@@ -104,6 +104,9 @@ func (c *Cursor) Word(value *string, next ...string) bool {
 		b := c.At(i)
 		mayEndHere := i == start || !ascii.IsAlnum(b)
 		if mayEndHere && c.ahead(i, next) >= 0 {
+			if c.Interrupted(c.Pos, c.SkipSpace(i)) {
+				return false
+			}
 			c.Take(value, start, i)
 			return true
 		}

@@ -2,10 +2,12 @@ package logtext
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
 func TestReads(t *testing.T) {
+	full := strings.Repeat("x", 40)
 	type read func(*Cursor, *string) bool
 	var (
 		literal   read = func(c *Cursor, _ *string) bool { return c.Literal("cannot put", "cannot get") }
@@ -29,6 +31,10 @@ func TestReads(t *testing.T) {
 		{"deeper quote", quoted, `"a\"b" x`, true, `a"b`, " x"},
 		{"outer string ends first", quoted, `\"a" x \"`, false, "", `"a" x "`},
 		{"apostrophe", quoted, `'o'neil' x`, true, "o'neil", " x"},
+		{"quoted over a full line", quoted, "\"a\n" + full + "\nb\"", true, "a" + full + "b", ""},
+		{"quoted over a short line", quoted, "\"a\nok\nb\"", false, "", "\"a\nok\nb\""},
+		{"quote that opens a word", quoted, "\"a\n\"b\"", false, "", "\"a\n\"b\""},
+		{"word below a short line", word, "\nok\nadmin in x", false, "", "\nok\nadmin in x"},
 		{"word", word, "admin in x", true, "admin", " in x"},
 		{"empty word", word, " in x", true, "", "in x"},
 		{"value in quotes", value, `"a b" in x`, true, "a b", " x"},
@@ -82,6 +88,8 @@ func TestList(t *testing.T) {
 		{"[a\nb]", []string{"a", "b"}, true},
 		{"[]", nil, true},
 		{"[a b", nil, false},
+		{"[a\nok\nb]", nil, false},
+		{`["a" b]`, nil, false},
 		{`["a" Verbs:["get"]`, nil, false},
 	} {
 		cursor := unwrap(c.raw).CursorAt(0)

@@ -7,5 +7,6 @@
 //
 // A [Cursor] reads literals, values, lists and prose from a Text. It accepts a
 // break anywhere, and ends a quoted value only at a quote of the opening one's
-// depth, so that a value cannot forge the rest of its message.
+// depth, so that a value cannot forge the rest of its message. A read
+// fails where a line of other text lies inside the value.
 package logtext

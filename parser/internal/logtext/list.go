@@ -13,14 +13,18 @@ func (c *Cursor) List() (items []string, ok bool) {
 	if !opened {
 		return nil, false
 	}
-	limit := c.Pos + maxProse
+	start := c.Pos
+	quoted := c.SeesQuote()
 	for {
 		closed := c.Literal("]")
 		if closed {
-			return items, true
+			break
 		}
-		if c.Pos > limit || ranIntoNextList(items) {
+		if c.Pos > start+maxProse || ranIntoNextList(items) {
 			return nil, false
+		}
+		if c.SeesQuote() != quoted {
+			return nil, false // The server quotes every item or none.
 		}
 		item, ok := c.listItem()
 		if !ok {
@@ -29,7 +33,14 @@ func (c *Cursor) List() (items []string, ok bool) {
 		items = append(items, strings.Clone(item))
 		c.Literal(",")
 	}
+	if c.HasUnfilledLine(start, c.Pos) {
+		return nil, false
+	}
+	return items, true
 }
+
+// SeesQuote reports whether a quote comes next. It consumes nothing.
+func (c *Cursor) SeesQuote() bool { return ascii.OneOf(c.At(c.SkipSpace(c.Pos)), QuoteMarks) }
 
 // ranIntoNextList recognises a list that was never closed, by an item such as `Verbs:[`.
 func ranIntoNextList(items []string) bool {
@@ -37,9 +48,9 @@ func ranIntoNextList(items []string) bool {
 }
 
 func (c *Cursor) listItem() (item string, ok bool) {
-	isQuoted := c.Quoted(&item)
-	if isQuoted {
-		return item, true
+	if c.SeesQuote() {
+		ok = c.Quoted(&item)
+		return item, ok
 	}
 	start := c.SkipSpace(c.Pos)
 	end := start
