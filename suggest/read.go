@@ -89,7 +89,7 @@ func (p *planner) userNamed(subject string) string { return userNamed(subject, p
 // canBeBound reports whether a binding to this user could work.
 func canBeBound(user string) bool {
 	id := rbac.Identify(user)
-	return id.IsValid() && (id.IsAccount() || !isPlaceholder(user))
+	return id.IsValid() && !isPlaceholder(user)
 }
 
 func (r *reading) setUser(user string) { r.User, r.id = user, rbac.Identify(user) }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-var maskMarks = []string{"***", "...", "…", "${", "{{", "redacted", "[masked]"}
+var maskMarks = []string{"***", "...", "…", "${", "{{", "<redacted>", "[redacted]", "(redacted)", "[masked]"}
 
 // isPlaceholder recognises a value that CI or a person masked, shortened or garbled.
 func isPlaceholder(value string) bool {
@@ -14,10 +14,28 @@ func isPlaceholder(value string) bool {
 	if slices.ContainsFunc(maskMarks, func(mark string) bool { return strings.Contains(lower, mark) }) {
 		return true
 	}
+	if isRedacted(value) {
+		return true
+	}
 	inAngleBrackets := strings.HasPrefix(lower, "<") && strings.IndexByte(lower, '>') == len(lower)-1
 	crossedOut := len(lower) > 3 && strings.Trim(lower, "x") == ""
 	return inAngleBrackets || crossedOut || strings.ContainsFunc(value, unicode.IsControl)
 }
+
+// isRedacted tells "system:serviceaccount:redacted:op" and "app-REDACTED" from a real name such as "redacted-fields".
+func isRedacted(value string) bool {
+	if strings.Contains(value, "REDACTED") {
+		return true
+	}
+	for segment := range strings.FieldsFuncSeq(value, endsSegment) {
+		if strings.EqualFold(strings.Trim(segment, "-_*"), "redacted") {
+			return true
+		}
+	}
+	return false
+}
+
+func endsSegment(r rune) bool { return strings.ContainsRune(":/@. ", r) }
 
 // isGarbled recognises a verb, group or resource that took in a stray mark from its wrapping, so that a rule with it would match nothing.
 func isGarbled(words ...string) bool {
