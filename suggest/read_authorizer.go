@@ -19,14 +19,42 @@ func readAuthorizerDenial(r *reading) {
 		r.need(NeedWholeMessage)
 	}
 	request := r.request()
-	if r.Lacks(parser.PartName) && request.hasObject() {
-		if request.pin() == risk.Guarded {
-			r.need(NeedWholeMessage)
-		} else {
-			r.assume(parser.TopicOther, say("it needs every such object: the part of the message that names one is missing"))
-		}
+	if r.nameIsLost(request) {
+		r.doWithoutName(request)
 	}
 	r.denyEachName(request)
+}
+
+func (r *refusal) nameIsLost(request Request) bool {
+	if !r.Lacks(parser.PartName) {
+		return false
+	}
+	// A message that is quoted from "cannot" on lacks the prefix whether or not that held a name.
+	isQuotedFromMiddle := r.Lacks(parser.PartUser)
+	isForCollection := !request.hasObject() || request.Verb == "deletecollection"
+	return !isQuotedFromMiddle || !isForCollection || request.pin() != risk.Loose
+}
+
+// doWithoutName asks for the whole message, unless that would lead to the same grant.
+func (r *reading) doWithoutName(request Request) {
+	unpinnedAnyway := r.NameVaries() && !r.planner.Exact
+	nothingToAskFor := r.NeverHadName() && request.pin() == risk.Loose
+	if unpinnedAnyway || nothingToAskFor {
+		r.assume(parser.TopicOther, say("it needs every such object: the part of the message that names one is missing"))
+		return
+	}
+	onlyNameIsLost := !r.lacks(NeedWholeMessage)
+	r.need(NeedWholeMessage)
+	if onlyNameIsLost && request.pin() != risk.Essential {
+		everyName := proposal{variant: VariantUnpinned, gist: orElse(withoutName{request.in("")})}
+		r.alternatives = []proposal{everyName.granting(asGrants([]Request{request.by(r.User)}))}
+	}
+}
+
+type withoutName struct{ request Request }
+
+func (g withoutName) String() string {
+	return "Allow " + g.request.String() + " on every name. That may be more than it asked for."
 }
 
 func (r *refusal) scopeIsLost() bool {

@@ -124,7 +124,7 @@ func (r *reading) assumeOwnerOf(controller builtin.Controller) Request {
 func readOwnerDelete(r *reading) {
 	r.assumeSubject()
 	request := r.object().with("delete", "")
-	if request.Resource == "" {
+	if !r.planner.couldExist(request) {
 		r.need(NeedWholeMessage)
 	}
 	request.Namespace = r.scope(r.planner.scopeOf(request) == builtin.ClusterScoped)
@@ -132,6 +132,20 @@ func readOwnerDelete(r *reading) {
 	r.explanation = gistOf(adoptionCheck{r.id, r.Resource})
 	r.steps = []step{whyOnlyHere, tell("If the reference also sets blockOwnerDeletion, a denial about the owner's finalizers comes next.")}
 	r.alternatives = change("", orElse(ownFromTheStart{}))
+}
+
+// couldExist tells a kind from what is left of one whose head was cut off:
+//
+//	figmaps "c" is forbidden: cannot set an ownerRef on a resource you can't delete
+func (k *knowledge) couldExist(object Request) bool {
+	if k.scopeOf(object) != builtin.UnknownScope {
+		return true
+	}
+	if object.Resource == "" || builtin.ServesGroup(object.Group) {
+		return false
+	}
+	// A CRD's group has a dot, and Kubernetes' own domain is no group.
+	return strings.Contains(object.Group, ".") && object.Group != "k8s.io"
 }
 
 type finalizersCheck struct {

@@ -98,6 +98,11 @@ var knownGroups = sync.OnceValue(func() map[string]bool {
 // IsRemoved reports whether a kind has left this group for good, as deployments left extensions in 1.16.
 func (k Kind) IsRemoved() bool { return k.Group == "extensions" }
 
+// ServesGroup reports whether a stock API server has this group, so that [Lookup] knows its kinds.
+func ServesGroup(group string) bool {
+	return slices.ContainsFunc(servedKinds(), func(kind Kind) bool { return kind.Group == group })
+}
+
 // Plural returns a kind's resource name. For a kind that is not built in, it is the guess that CRD generators make, and known is false.
 func Plural(group, kind string) (resource string, known bool) {
 	for _, k := range Named(kind) {
