@@ -75,9 +75,9 @@ func readAuthorizerFragment(r *reading) bool {
 	if r.Lacks(PartRequest) || r.Lacks(PartScope) {
 		return false
 	}
-	// This is the rest of an interrupted message, whose first half is a finding of its own.
+	// This is the rest of an interrupted message, and not a quotation that leaves the name open.
 	if r.nameStandsAbove() {
-		return false
+		r.lack(PartRequest)
 	}
 	r.sealed = r.Pos
 	return true

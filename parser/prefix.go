@@ -88,7 +88,7 @@ func (p *prefix) hasWholeType(t *logtext.Text, end int) bool {
 	if !logtext.HasBreak(t.Plain[p.start:end]) {
 		return true
 	}
-	return isLikelyType(p.resource, p.group) && !t.Interrupted(p.start, end)
+	return isLikelyType(p.resource, p.group) && !t.Interrupted(p.start, t.SkipSpace(end))
 }
 
 func isLikelyType(resource, group string) bool {
