@@ -193,6 +193,7 @@ func (e *auditEntry) supply(d *Denial) {
 	}
 	if d.Namespace == "" {
 		d.Namespace = e.request.Namespace
+		d.ClusterWide = d.Namespace == "" && e.request.Resource != ""
 	}
 	if d.Basis == BasisCreateCheck {
 		e.settleCreateCheck(d)

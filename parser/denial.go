@@ -80,6 +80,8 @@ type Denial struct {
 	Name        string `json:"name"`
 	Namespace   string `json:"namespace"`
 	Path        string `json:"path"`
+	// ClusterWide says that an audit entry shows the request at cluster scope, which its message does not.
+	ClusterWide bool `json:"-"`
 
 	// Reason is the authorizer's suffix, or the admission plugin's own words.
 	Reason string `json:"reason,omitempty"`

@@ -52,13 +52,18 @@ func adviseNodeRestriction(_ *planner, r *refusal) advice {
 
 func advisePSP(_ *planner, r *refusal) advice {
 	var mend step
+	var brings []Request
 	switch r.detail.Variant {
 	case parser.VariantNoPolicies:
 		mend = tell("No policy exists at all: create one, or turn the PodSecurityPolicy admission plugin off.")
 	case parser.VariantNoUsablePolicy:
 		mend = tell("The pod's service account may use no policy: give it use on the most restrictive one that fits (kubectl get podsecuritypolicies).")
+		use := Request{Verb: "use", Group: "policy", Resource: "podsecuritypolicies"}
+		brings = []Request{use.in(cmp.Or(r.Namespace, someNamespace))}
 	default:
 		mend = tell("Change the fields that it lists. To see the policies: kubectl get podsecuritypolicies")
 	}
-	return notRBAC(particular("No PodSecurityPolicy admits %s.", r.refused()), r.quote(), mend)
+	a := notRBAC(particular("No PodSecurityPolicy admits %s.", r.refused()), r.quote(), mend)
+	a[0].brings = brings
+	return a
 }

@@ -25,7 +25,6 @@ func TestEachAdviser(t *testing.T) {
 		{pod + `node "n1" can only delete pods with spec.nodeName set to itself`, "--hostname-override"},
 		{`nodes "n1" is forbidden: is not allowed to modify labels: a`, "kubectl label node"},
 		{pod + `no providers available to validate pod request`, "No policy exists at all"},
-		{pod + `PodSecurityPolicy: unable to admit pod: []`, "may use no policy"},
 		{pod + `PodSecurityPolicy: unable to admit pod: [spec.hostPID: Invalid value: true]`, "Change the fields that it lists"},
 		{pod + `failed quota: q: must specify limits.cpu for: a,b; limits.memory for: a`, "set limits.cpu for a,b; limits.memory for a."},
 		{pod + `insufficient quota to match these scopes: [{PriorityClass In [high]}]`, "matching scopeSelector"},

@@ -112,7 +112,7 @@ func (r *reading) dropAssumption(topic parser.Topic) {
 func (r *reading) settleNamespace() {
 	reporter := rbac.Identify(r.Reporter)
 	switch {
-	case r.Basis == parser.BasisURL: // A URL without a namespace is cluster-wide.
+	case r.Basis == parser.BasisURL || r.ClusterWide: // A URL or an audit entry without a namespace is cluster-wide.
 	case r.Kind == parser.KindNamespaceTerminating || r.Kind == parser.KindServiceAccountMissing:
 	case rbac.IsNamespace(r.Namespace) && !r.assumes(parser.TopicNamespace): // It is a fact, which no flag overrides.
 	case r.facts.hasScope():
@@ -149,7 +149,7 @@ func (r *reading) assumeSubject() {
 
 // scope returns the grant's namespace. It asks for one, unless the grant is known to be cluster-wide.
 func (r *reading) scope(clusterWide bool) string {
-	if clusterWide {
+	if clusterWide || r.ClusterWide {
 		r.dropAssumption(parser.TopicNamespace)
 		return ""
 	}
