@@ -93,6 +93,8 @@ func FuzzParse(f *testing.F) {
 	for _, example := range corpus.Examples() {
 		f.Add(example.Input, uint8(13))
 	}
+	f.Add("[pod/a/c] "+escalationBy("a")+"\n[pod/b/c] "+denial+"\n[pod/a/c] "+ruleOn("pods")+"\n", uint8(13))
+	f.Add(criLine("stderr", denial[:60], false)+"\n"+criLine("stdout", denial, true)+"\n"+criLine("stderr", denial[60:], true), uint8(13))
 	f.Fuzz(func(t *testing.T, text string, chunk uint8) {
 		whole := parser.Parse(text)
 		for _, finding := range whole {

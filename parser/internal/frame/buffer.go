@@ -104,6 +104,25 @@ func (b *buffer) physicalLine(start int) []byte {
 	return b.data[start : start+length]
 }
 
+// lastNewlineIn is bytes.LastIndexByte, which goes byte by byte, made of the forward search, which is many times faster.
+func lastNewlineIn(data []byte) int {
+	const stride = 256
+	for end := len(data); end > 0; end -= stride {
+		last := -1
+		for from := max(0, end-stride); ; from = last + 1 {
+			length := bytes.IndexByte(data[from:end], '\n')
+			if length < 0 {
+				break
+			}
+			last = from + length
+		}
+		if last >= 0 {
+			return last
+		}
+	}
+	return -1
+}
+
 // physicalStartBefore returns the start of the line that ends at an offset, if it lies within the history.
 // Older data may still be there, but using it would make the result depend on the size of the writes.
 func (b *buffer) physicalStartBefore(end int) (start int, ok bool) {
@@ -111,7 +130,7 @@ func (b *buffer) physicalStartBefore(end int) (start int, ok bool) {
 	if end <= floor {
 		return 0, false
 	}
-	lastNewline := bytes.LastIndexByte(b.data[floor:end-1], '\n')
+	lastNewline := lastNewlineIn(b.data[floor : end-1])
 	if lastNewline >= 0 {
 		return floor + lastNewline + 1, true
 	}

@@ -24,7 +24,14 @@ func textStart(raw []byte) []byte {
 	return raw[criHeaderLen(raw):]
 }
 
+// isPartial decodes a Docker line only if it does not plainly end in a newline.
 func isPartial(raw []byte) bool {
+	if ascii.HasPrefix(raw, dockerOpening) {
+		text, _, found := bytes.Cut(raw, []byte(`\n","stream":"`))
+		if found && !ascii.HasSuffix(text, `\`) {
+			return false
+		}
+	}
 	_, partial := openEnvelope(raw)
 	return partial
 }

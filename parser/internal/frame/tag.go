@@ -62,8 +62,10 @@ func tagIfNamed(form tagForm, writer []byte) tag {
 
 // isOn reports whether a physical line has this tag. It runs on every line that is skipped, so it parses as few as it can.
 func (t tag) isOn(raw []byte) bool {
-	startsLine := t.form == podTag || t.form == guessedTag
-	if startsLine && !bytes.HasPrefix(raw, t.writer) {
+	if t.form == podTag {
+		return bytes.HasPrefix(raw, t.writer)
+	}
+	if t.form == guessedTag && !bytes.HasPrefix(raw, t.writer) {
 		return false
 	}
 	return bytes.Equal(tagOf(raw).writer, t.writer)

@@ -90,18 +90,26 @@ func (b *buffer) previousPlace(from place, gap int) (place, bool) {
 	if own.form == guessedTag && b.tagAbove(from.start).form == noTag {
 		return last, true // Among lines without tags, it is more likely text.
 	}
-	// last is the lowest of the lines that a terminal may have wrapped the one at hand into.
-	for at := last; ok && from.number-at.number-1 <= gap; {
+	for at := last; ok && from.number-at.number-1 <= gap; at, ok = b.placeAbove(at) {
 		raw := b.physicalLine(at.start)
 		if own.isOn(raw) {
-			return last, true
-		}
-		at, ok = b.placeAbove(at)
-		if tagOf(raw).form != noTag || logtext.StartsRecord(raw) {
-			last = at
+			return b.lastWrappedFrom(at, from), true
 		}
 	}
 	return place{}, false
+}
+
+// lastWrappedFrom returns the lowest of the lines that a terminal may have wrapped the one at a place into, above a limit.
+func (b *buffer) lastWrappedFrom(at, limit place) place {
+	for at.number+1 < limit.number {
+		below := at.start + len(b.physicalLine(at.start)) + 1
+		raw := b.physicalLine(below)
+		if tagOf(raw).form != noTag || logtext.StartsRecord(raw) {
+			break
+		}
+		at = place{below, at.number + 1}
+	}
+	return at
 }
 
 func (b *buffer) placeAbove(at place) (place, bool) {
