@@ -16,8 +16,8 @@ func (d *Denial) hasFreeReason() bool {
 }
 
 var (
-	// Gatekeeper puts the constraint's name before each violation: [cis-5.2.1]
-	constraintName = pattern(`^\[[a-z][a-z0-9.-]*\]$`)
+	// Gatekeeper puts the constraint's name before each violation, and benchmarks number their rules: [cis-5.2.1], cis-5-2-1
+	constraintName = pattern(`^(?:\[[a-z][a-z0-9.-]*\]|[a-z]+(?:-\d{1,2}){2,}[:,]?)$`)
 	apiVersion     = pattern(`^v\d+(?:(?:alpha|beta)\d+)?$`)
 	// Kubernetes' own domain, unless it begins a label or an image: networking.k8s.io/v1
 	ownDomain = pattern(`k8s\.io(?:$|[^/]|/v\d\w*)`)

@@ -13,6 +13,7 @@ func TestNamesWithDigitsTellViolationsApart(t *testing.T) {
 		"[cis-5.2.1] failed":            "[cis-5.2.4] failed",
 		"label k8s-app is missing":      "label k8s-team is missing",
 		"label x.k8s.io/app is missing": "label x.k8s.io/team is missing",
+		"policy cis-5-2-1 failed":       "policy cis-5-2-6 failed",
 		"s3 is not allowed":             "ec2 is not allowed",
 	} {
 		if idOfReason(t, one) == idOfReason(t, other) {

@@ -113,9 +113,12 @@ func (r *reading) takeName(isTodays bool) {
 	p := prefixBefore(r.Text, r.opening, known)
 	sameResource := p.resource == r.Resource
 	// After a break, only the right resource shows that a quoted word is the name.
-	hasName := p.name != "" && !p.wrapped
+	hasName := p.name != "" && !p.wrapped && !p.namesAnotherKind(r.Resource)
 	if p.found && (sameResource || hasName) {
 		r.start, r.Name = p.start, p.name
+		if r.prefixHasLostName(&p) {
+			r.lack(PartName)
+		}
 		if sameResource && r.Lacks(PartRequest) {
 			r.Group = p.group
 			r.regain(PartRequest)
@@ -123,12 +126,39 @@ func (r *reading) takeName(isTodays bool) {
 		return
 	}
 	r.start = p.start
-	if r.Name != "" {
+	if r.Name != "" || r.takeNameFromRequestNote(known) {
 		return
 	}
 	if r.isAboutOneObject() || r.mayHaveLostName(&p, isTodays) {
 		r.lack(PartName)
 	}
+}
+
+// prefixHasLostName recognises a prefix without the name that its verb always has, or that stands above it.
+// The first is also how people abridge a message, so it counts only where every name is far worse than one.
+func (r *reading) prefixHasLostName(p *prefix) bool {
+	if p.name != "" {
+		return false
+	}
+	if p.wrapped && r.nameStandsAbove() {
+		return true
+	}
+	alwaysHasName := slices.Contains([]string{"get", "update", "patch", "delete"}, r.Verb)
+	return alwaysHasName && r.staysPinned()
+}
+
+var requestNote = pattern(`^\.? \((?:get|post|put|patch|delete) ([a-z0-9.-]+)(?: ([^\s()]+))?\)`)
+
+// takeNameFromRequestNote reads what client-go adds to the oldest wording, which has no prefix:
+//
+//	User "u" cannot get configmaps in the namespace "n". (get configmaps settings)
+func (r *reading) takeNameFromRequestNote(objectType string) bool {
+	m := requestNote().FindStringSubmatch(r.Plain[r.Pos:r.LineEnd(r.Pos)])
+	if m == nil || m[1] != objectType {
+		return false
+	}
+	r.Name = strings.Clone(m[2])
+	return r.Name != "" || !r.isAboutOneObject()
 }
 
 // mayHaveLostName is for list, watch and create, which seldom name an object, under a prefix that is absent or damaged.

@@ -137,8 +137,9 @@ func (r *reading) scope() bool {
 		endsWord := !ascii.IsAlnum(r.At(r.Pos)) && r.At(r.Pos) != '-'
 		return endsWord && !r.seesProse()
 	}
+	onNextLine := r.seesBreak()
 	if r.Literal(clusterScopes...) {
-		return true
+		return !onNextLine || !r.seesProse()
 	}
 	if !r.Literal(namespaceScopes...) {
 		return false

@@ -86,7 +86,7 @@ func (d *Denial) isStream() bool {
 
 func (d *Denial) isPod() bool { return d.Group == "" && d.Resource == "pods" }
 
-var streamPath = pattern(`/api/v1/namespaces/([a-z0-9-]+)/pods/([a-z0-9.-]+)/(exec|attach|portforward)\b`)
+var streamPath = pattern(`/api/v1/namespaces/([a-z0-9-]+)/pods/([a-z0-9.-]+)/(exec|attach|portforward)\b(?:[^\s"]*(?:" status="| )(\d{3}) )?`)
 
 // takeStreamURL settles a create check from a URL for the same pod, if the text has only one such request.
 func (d *Denial) takeStreamURL(text string) {
@@ -95,7 +95,8 @@ func (d *Denial) takeStreamURL(text string) {
 	}
 	var namespace, subresource string
 	for _, m := range streamPath().FindAllStringSubmatch(text, -1) {
-		if m[2] != d.Name {
+		hadAnotherAnswer := m[4] != "" && m[4] != "403"
+		if m[2] != d.Name || hadAnotherAnswer {
 			continue
 		}
 		if subresource != "" && (m[1] != namespace || m[3] != subresource) {

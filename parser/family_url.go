@@ -1,6 +1,8 @@
 package parser
 
 import (
+	"strings"
+
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
@@ -46,7 +48,15 @@ func readURLFirst(r *reading) bool {
 	if !r.Word(&address, statusAfterURL...) {
 		return false
 	}
+	// A last dot is what is left of an ellipsis.
+	if strings.HasSuffix(address, ".") {
+		r.lack(PartRequest)
+	}
 	r.Literal(statusAfterURL...)
+	// After "Forbidden!" fabric8 gives the server's reason, which for a write may have been admission's.
+	if r.At(r.Pos) == '!' && method != "GET" {
+		r.lack(PartRequest)
+	}
 	return r.takeURL(method, address)
 }
 

@@ -199,6 +199,12 @@ func (p *prefix) isTailOf(objectType string) bool {
 	return strings.HasSuffix(objectType, dotted(p.resource, p.group))
 }
 
+// namesAnotherKind recognises the prefix of another message.
+func (p *prefix) namesAnotherKind(resource string) bool {
+	kinds := builtin.Named(p.resource)
+	return len(kinds) > 0 && kinds[0].Resource != resource
+}
+
 // dotted gives RESOURCE[.GROUP].
 func dotted(resource, group string) string {
 	if group == "" {

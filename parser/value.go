@@ -52,7 +52,7 @@ func (r *reading) finalValue(value *string, isAllowed func(string) bool) bool {
 		isForeign = onNextLine || r.seesProse()
 	case onNextLine:
 		isOtherDepth := before.QuoteDepth >= 0 && r.QuoteDepth != before.QuoteDepth
-		isForeign = isOtherDepth || r.seesPair()
+		isForeign = isOtherDepth || r.seesPair() || r.seesProse() || r.seesJSONValue()
 	}
 	if isForeign || !r.isSound(before.Pos, read, isAllowed) {
 		r.Cursor = before
@@ -83,6 +83,17 @@ func (r *reading) seesPair() bool {
 	}
 	return r.At(i) == '='
 }
+
+// seesJSONValue recognises what follows a key. An authorizer's reason follows a colon too, but starts with a word.
+func (r *reading) seesJSONValue() bool {
+	if r.At(r.Pos) != ':' {
+		return false
+	}
+	value := r.Plain[r.SkipSpace(r.Pos+1):]
+	return jsonValue().MatchString(value[:min(len(value), len("false"))])
+}
+
+var jsonValue = pattern(`^(?:["{\d]|\[["{\]\s]|true|false|null)`)
 
 // otherVerbs are the HTTP methods that a path is asked for with, and the wildcard.
 var otherVerbs = []string{"post", "put", "head", "options", "*"}

@@ -102,7 +102,13 @@ func (p *planner) useSCC(r *refusal, name string) proposal {
 
 // mayRunPodsIn reports whether a pod in a namespace, which may not be known, could have this account.
 func mayRunPodsIn(id rbac.Identity, namespace string) bool {
-	return id.IsAccount() && id.IsValid() && !builtin.InControlPlane(id.User) && (namespace == "" || namespace == id.Namespace)
+	if !id.IsAccount() || !id.IsValid() {
+		return false
+	}
+	if builtin.InControlPlane(id.User) {
+		return false
+	}
+	return namespace == "" || namespace == id.Namespace
 }
 
 // leastFittingSCC holds the finding's ID, since it is about one pod.

@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -24,6 +25,8 @@ func badRequest(p *planner, refused *refusal) diagnosis {
 			tell("Correct the namespace that the client sends. Look for an unexpanded template or variable, stray whitespace, or a list where one name belongs."))
 	case isServersOwnCheck(r):
 		return nil
+	case !canBeServed(r):
+		return change(CauseBadRequest, gistOf(impossibleKind{r.groupResource()}), tell("Correct the client's URL. It takes the group without its version, and the resource as a plural in lower case."))
 	case kindScope == builtin.Namespaced && r.Namespace == "" && !among(r.Verb, "list", "watch"):
 		return change(CauseBadRequest, gistOf(namespaceLeftOut{r.groupResource()}), tell("Set metadata.namespace on the object, or the client's target namespace."))
 	case kindScope == builtin.ClusterScoped && r.Namespace != "" && !among(r.Resource, "namespaces", "projects"):
@@ -38,6 +41,17 @@ func isServersOwnCheck(r Request) bool {
 		return true
 	}
 	return r.Subresource == "finalizers" || among(r.fullResource(), "resourceclaims/binding", "resourceclaims/driver")
+}
+
+func canBeServed(r Request) bool {
+	kind := r.groupResource()
+	return kind == strings.ToLower(kind) && !strings.Contains(r.Group, "/")
+}
+
+type impossibleKind struct{ kind string }
+
+func (g impossibleKind) String() string {
+	return fmt.Sprintf("No kind can be called %q, so a grant would only turn this 403 into a 404.", g.kind)
 }
 
 type unmappedRequest struct{}

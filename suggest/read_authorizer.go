@@ -15,7 +15,7 @@ func readAuthorizerDenial(r *reading) {
 			r.need(NeedNamespace)
 		}
 	}
-	if r.Lacks(parser.PartRequest) || isGarbled(r.Verb, r.Group, r.Resource, r.Subresource) || isPlaceholder(r.Path) {
+	if r.Lacks(parser.PartRequest) || r.requestIsGarbled() {
 		r.need(NeedWholeMessage)
 	}
 	request := r.request()
@@ -23,6 +23,13 @@ func readAuthorizerDenial(r *reading) {
 		r.doWithoutName(request)
 	}
 	r.denyEachName(request)
+}
+
+func (r *refusal) requestIsGarbled() bool {
+	if r.Verb != strings.ToLower(r.Verb) {
+		return true
+	}
+	return isGarbled(r.Verb, r.Group, r.Resource, r.Subresource) || isPlaceholder(r.Path)
 }
 
 func (r *refusal) nameIsLost(request Request) bool {

@@ -49,9 +49,17 @@ func (k *knowledge) misnamesGroup(written string, r Request) bool {
 	if isClosedGroup(group) || k.hasDiscovery() {
 		return true
 	}
-	// A project that moved keeps its name, as traefik.containo.us did in traefik.io.
-	project, _, _ := strings.Cut(group, ".")
-	return resembles(group, r.Group) || strings.HasPrefix(r.Group, project+".") && strings.Count(group, ".") != strings.Count(r.Group, ".")
+	return resembles(group, r.Group) || movedToOwnDomain(group, r.Group) || movedToOwnDomain(r.Group, group)
+}
+
+// movedToOwnDomain recognises a project that kept its name, as traefik.containo.us did in traefik.io.
+func movedToOwnDomain(from, to string) bool {
+	project, topLevel, _ := strings.Cut(to, ".")
+	if strings.Contains(topLevel, ".") {
+		return false
+	}
+	formerDomain, keptName := strings.CutPrefix(from, project+".")
+	return keptName && strings.Contains(formerDomain, ".")
 }
 
 // hasDiscovery reports whether the cluster's own list of kinds was read.

@@ -81,11 +81,15 @@ func Lookup(group, resource string) (Kind, bool) {
 // IsPlatformGroup reports whether an API group is Kubernetes' own or OpenShift's, and not an operator's.
 func IsPlatformGroup(group string) bool {
 	// No CRD can have a group without a dot.
-	if !strings.Contains(group, ".") || strings.HasSuffix(group, ".openshift.io") {
+	if !strings.Contains(group, ".") {
 		return true
 	}
-	return knownGroups()[group]
+	isInDomain := func(domain string) bool { return strings.HasSuffix("."+group, "."+domain) }
+	return slices.ContainsFunc(platformDomains, isInDomain) || knownGroups()[group]
 }
+
+// Only Kubernetes' API review gives out groups under k8s.io. OpenShift ships with the last two.
+var platformDomains = []string{"k8s.io", "openshift.io", "operators.coreos.com", "k8s.ovn.org"}
 
 var knownGroups = sync.OnceValue(func() map[string]bool {
 	groups := map[string]bool{}

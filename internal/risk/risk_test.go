@@ -55,12 +55,13 @@ func TestLevels(t *testing.T) {
 		Low: {
 			"list nodes", "get configmaps aws-auth @kube-system", "update configmaps @shop", "patch deployments.apps/scale @shop", "get /metrics", "get nodes/metrics",
 			"create events @kube-system", "patch events.events.k8s.io", "create tokenreviews.authentication.k8s.io", "update services/finalizers",
-			"delete stores.example.com", "update stores.example.com/status @kube-system", "create gateways.gateway.networking.k8s.io",
+			"delete stores.example.com", "update stores.example.com/status @kube-system", "create machines.cluster.x-k8s.io",
 		},
 		High: {
 			"update namespaces/finalize shop @shop", "patch namespaces/status shop @shop", "delete nodes n", "create storageclasses.storage.k8s.io",
 			"update leases.coordination.k8s.io kube-scheduler @kube-system", "update configmaps coredns @kube-system", "update configmaps aws-auth-notes @kube-system",
 			"create services", "update pods/status", "create pods/eviction", "patch oauths.config.openshift.io", "create rolebindings.authorization.openshift.io @shop",
+			"create gatewayclasses.gateway.networking.k8s.io", "create subscriptions.operators.coreos.com", "create pods/eviction @shop",
 			"get nodes/log", "create nodes/checkpoint", "put /debug/flags/v", "get /logs/audit.log", "list secrets", "proxy nodes",
 		},
 		Critical: {"update configmaps", "create configmaps @kube-system", "delete configmaps aws-auth", "delete pods", "list secrets @kube-system", "get /x*"},
