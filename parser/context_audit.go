@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/apiurl"
 	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
@@ -125,7 +126,7 @@ func (d *Denial) setGKERequest(method, resourceName string) {
 	if group := parts[0]; group != "core" {
 		d.Group = group
 	}
-	d.Namespace, parts = splitNamespace(parts[2:])
+	d.Namespace, parts = apiurl.SplitNamespace(parts[2:])
 	parts = append(parts, "", "") // The name and the subresource may be absent.
 	d.Resource, d.Name, d.Subresource = parts[0], parts[1], parts[2]
 }
@@ -200,11 +201,8 @@ func (e *auditEntry) supply(d *Denial) {
 	}
 }
 
-// caller recognises the query parameters that client-go's reflector sends.
 func (e *auditEntry) caller() Caller {
-	watches := containsAny(e.uri, "allowWatchBookmarks=true", "sendInitialEvents=true")
-	lists := strings.Contains(e.uri, "limit=500") && strings.Contains(e.uri, "resourceVersion=")
-	if watches || lists {
+	if apiurl.IsReflectors(e.uri) {
 		return CallerReflector
 	}
 	return ""

@@ -3,6 +3,7 @@ package parser
 import (
 	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/apiurl"
 	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
@@ -21,8 +22,6 @@ var opaqueFamily = family{
 	openings: []string{"unknown", "the server does not allow access to the requested resource"},
 	read:     readOpaque,
 }
-
-var verbOfMethod = map[string]string{"get": "get", "post": "create", "put": "update", "patch": "patch", "delete": "delete"}
 
 func readOpaque(r *reading) bool {
 	if r.Literal("the server does not allow access to the requested resource") {
@@ -101,7 +100,7 @@ func (r *reading) bracketedRequest() bool {
 	if !r.Literal("(") {
 		return false
 	}
-	for method, verb := range verbOfMethod {
+	for method, verb := range apiurl.VerbOfMethod {
 		if r.Literal(method + " ") {
 			r.Verb = verb
 		}

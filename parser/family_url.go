@@ -3,6 +3,7 @@ package parser
 import (
 	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/apiurl"
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
@@ -94,13 +95,13 @@ func (r *reading) httpMethod() string {
 }
 
 func (r *reading) takeURL(method, address string) bool {
-	u, ok := parseAPIURL(address)
-	if !ok || !u.isKubernetes() || r.reasonFollows() {
+	u, ok := apiurl.Parse(address)
+	if !ok || !isKubernetesURL(&u) || r.reasonFollows() {
 		return false
 	}
 	r.Basis = BasisURL
-	r.Group, r.Resource, r.Subresource, r.Namespace = u.group, u.resource, u.subresource, u.namespace
-	r.Verb, r.Name = u.verbAndName(method)
+	r.Group, r.Resource, r.Subresource, r.Namespace = u.Group, u.Resource, u.Subresource, u.Namespace
+	r.Verb, r.Name = u.VerbAndName(method)
 	if r.Verb == "" || containsAny(address, "...", "…", "***") {
 		r.lack(PartRequest)
 	}

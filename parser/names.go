@@ -26,6 +26,12 @@ func (d *Denial) NameVaries() bool {
 	return d.Subresource == "status" || d.Subresource == "finalizers" || d.nameStem() != d.Name
 }
 
+// IsGeneratedName reports whether a name ends in what looks like a random suffix, a hash or a timestamp.
+func IsGeneratedName(name string) bool {
+	d := Denial{Kind: KindRBAC, Name: name}
+	return d.nameStem() != name
+}
+
 // namePinsGrant reports whether the refused object is the one that a grant would be pinned to.
 func (d *Denial) namePinsGrant() bool {
 	return d.Kind == KindRBAC || d.Kind == KindOwnerDelete || d.Kind == KindOpaque

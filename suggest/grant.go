@@ -71,7 +71,7 @@ func (p *planner) wanted(d *demand, pinned bool) []Grant {
 	if p.Exact {
 		return grants
 	}
-	for _, inferred := range infer(d, denied[0]) {
+	for _, inferred := range infer(d.Caller, d.Lock, denied[0]) {
 		if inferred.Request != denied[0] && !p.holds(inferred.Request) {
 			grants = append(grants, inferred)
 		}

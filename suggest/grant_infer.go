@@ -3,21 +3,21 @@ package suggest
 import "github.com/rbactriage/rbactriage/parser"
 
 // infer lists all that the caller of a denied request is known to need. The end-to-end suite's controller proves each caller's case.
-func infer(d *demand, denied Request) []Grant {
+func infer(caller parser.Caller, lock string, denied Request) []Grant {
 	if denied.Verb == "get" && among(denied.fullResource(), "pods/exec", "pods/attach", "pods/portforward") && denied.Group == "" {
 		return because("from Kubernetes 1.35 a websocket needs create as well as get", denied.with("create", denied.Name))
 	}
-	switch d.Caller {
+	switch caller {
 	case parser.CallerReflector:
 		return because("an informer lists, then watches", denied.with("list", denied.Name), denied.with("watch", denied.Name))
 	case parser.CallerEventRecorder:
 		return because("an event recorder creates events, and patches those that repeat", denied.with("create", ""), denied.with("patch", ""))
 	case parser.CallerLeaderElection:
-		if d.Lock == "" || isPlaceholder(d.Lock) {
+		if lock == "" || isPlaceholder(lock) {
 			return nil // Unpinned, get and update would reach every other component's lock.
 		}
 		return because("leader election gets, creates and renews its lock",
-			denied.with("get", d.Lock), denied.with("update", d.Lock), denied.with("create", ""))
+			denied.with("get", lock), denied.with("update", lock), denied.with("create", ""))
 	default:
 		return nil
 	}

@@ -10,7 +10,10 @@ func (d *demand) isForItsNamespace() bool {
 	if d.Kind != parser.KindRBAC && d.Kind != parser.KindOpaque {
 		return false
 	}
-	r := d.first
+	return d.first.isForItsNamespace()
+}
+
+func (r Request) isForItsNamespace() bool {
 	isNamespace := among(r.groupResource(), "namespaces", "projects", "projects.project.openshift.io")
 	return isNamespace && r.Namespace != "" && r.Name == r.Namespace
 }

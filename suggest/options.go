@@ -89,6 +89,15 @@ func (f Facts) Validate() error {
 	return errors.Join(errs...)
 }
 
+// User is the user name that Subject stands for, where no input can settle it.
+func (f Facts) User() string {
+	account := userNamed(f.Subject, false)
+	if !rbac.Identify(account).IsValid() {
+		return f.Subject
+	}
+	return account
+}
+
 // Concerns reports whether Subject keeps a denial's finding. It keeps those that name nobody.
 func (f Facts) Concerns(d *parser.Denial) bool { return f.keeps(d, d.User == f.Subject) }
 

@@ -115,6 +115,10 @@ func (p *planner) plan() Plan {
 		proposals := p.diagnose(next).propose(p)
 		findings = append(findings, next.finding(p.offers(next.refusal, proposals)))
 	}
+	return p.planOf(findings)
+}
+
+func (p *planner) planOf(findings []Finding) Plan {
 	fixes := merge(findings)
 	p.markExtensible(fixes)
 	return Plan{Findings: findings, Fixes: fixes}

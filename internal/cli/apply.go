@@ -1,14 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/report"
@@ -46,18 +41,14 @@ func (a *app) getConsent(session *triage.Session, client *cluster.Client, plan s
 	return nil
 }
 
-// confirmOnTerminal asks on the terminal itself, since stdin may be the log and stdout a file.
 func confirmOnTerminal(client *cluster.Client, plan suggest.Plan) error {
-	in, out, err := tea.OpenTTY()
-	if err != nil {
-		return errors.New("there is no terminal to confirm on: pass --yes to apply from a script; nothing was applied")
-	}
-	defer in.Close()
-	if _, err := fmt.Fprintf(out, "\n%s\nCreate these %d objects in %s? [y/N] ", report.YAML(plan), len(plan.Objects()), client); err != nil {
+	agreed, err := askOnTerminal(fmt.Sprintf("%s\nCreate these %d objects in %s?", report.YAML(plan), len(plan.Objects()), client))
+	switch {
+	case errors.Is(err, errNoTerminal):
+		return fmt.Errorf("%w: pass --yes to apply from a script; nothing was applied", err)
+	case err != nil:
 		return err
-	}
-	answer, _ := bufio.NewReader(in).ReadString('\n') // The end of input is a no.
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	case !agreed:
 		return errors.New("nothing was applied")
 	}
 	return nil

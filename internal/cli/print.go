@@ -49,6 +49,10 @@ func (a *app) printDiff(plan suggest.Plan) error {
 }
 
 func (a *app) sayNothingFound(session *triage.Session) {
+	if job := session.Job(); job != nil {
+		a.say("nothing was refused in " + counted(int64(len(job.Calls)), "distinct request"))
+		return
+	}
 	status := session.Status()
 	read := counted(status.Lines, "line") + " from " + counted(int64(status.Sources), "source")
 	if others := len(session.Input.Findings()); others > 0 {

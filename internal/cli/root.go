@@ -25,11 +25,12 @@ const rootHelp = `Examples:
   rbactriage                                          paste an error into the TUI
   rbactriage op.log --rbac deploy/ -o diff            find the fault in your manifests, and patch them
   rbactriage pods deploy/op -n shop -f                follow a workload's pods and events
+  rbactriage record --subject ci:deploy -- ./ship.sh  run a command, and get the role that it needs
   rbactriage demo                                     try it on built-in examples
 
 rbactriage says why Kubernetes refused a request, and prints the smallest change that works.
-It contacts a cluster only for pods, --from-cluster and --apply, and takes all of kubectl's
-connection flags (see kubectl options).`
+It contacts a cluster only for pods, record, --from-cluster and --apply, and takes all of
+kubectl's connection flags (see kubectl options).`
 
 func (a *app) rootCommand() *cobra.Command {
 	var texts []string
@@ -56,7 +57,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.podsCommand(), a.demoCommand())
+	root.AddCommand(a.podsCommand(), a.recordCommand(), a.demoCommand())
 	a.registerCompletions(root)
 	return root
 }

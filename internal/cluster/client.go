@@ -75,6 +75,9 @@ func newClient(config *rest.Config, contextName, namespace string) (*Client, err
 
 func (c *Client) String() string { return fmt.Sprintf("context %s (%s)", c.Context, c.Server) }
 
+// Config returns a copy of the connection's settings.
+func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
+
 // Unreachable words a failure that leaves nothing to read.
 func (c *Client) Unreachable(err error) error {
 	return fmt.Errorf("cannot use the cluster of %s: %w", c, err)

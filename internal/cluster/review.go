@@ -57,7 +57,7 @@ func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[su
 
 // review tries each way of asking in turn, until one is not refused.
 func (c *Client) review(ctx context.Context, request suggest.Request) (allowed bool, err error) {
-	spec := reviewSpec(request)
+	spec := ReviewSpec(request)
 	allowed, err = c.reviewAsClusterAdmin(ctx, spec)
 	if apierrors.IsForbidden(err) && fitsInPath(request.Namespace) {
 		allowed, err = c.reviewAsNamespaceAdmin(ctx, spec, request.Namespace)
@@ -72,7 +72,8 @@ func fitsInPath(namespace string) bool {
 	return namespace != "" && len(rest.IsValidPathSegmentName(namespace)) == 0
 }
 
-func reviewSpec(r suggest.Request) authorizationv1.SubjectAccessReviewSpec {
+// ReviewSpec words a request as an access review.
+func ReviewSpec(r suggest.Request) authorizationv1.SubjectAccessReviewSpec {
 	// A review adds no groups by itself, and without them it would say no to what a group's binding allows.
 	spec := authorizationv1.SubjectAccessReviewSpec{User: r.User, Groups: r.Groups()}
 	if r.Path != "" {

@@ -3,6 +3,8 @@
 package triage
 
 import (
+	"sync/atomic"
+
 	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -17,6 +19,7 @@ type Session struct {
 
 	options suggest.Options
 	changes *changes
+	job     atomic.Pointer[suggest.Job]
 }
 
 // Status says how far the run has come.
@@ -51,6 +54,15 @@ func (s *Session) Status() Status {
 	return status
 }
 
+// UseJob makes a recorded job the input, in place of any text.
+func (s *Session) UseJob(job suggest.Job) {
+	s.job.Store(&job)
+	s.changes.revise()
+}
+
+// Job returns the recorded job, or nil.
+func (s *Session) Job() *suggest.Job { return s.job.Load() }
+
 // Plan returns the plan for all that has been read. It contacts nothing.
 func (s *Session) Plan() suggest.Plan {
 	live, pasted := s.Cluster.evidence(), s.Input.pastedEvidence()
@@ -59,6 +71,9 @@ func (s *Session) Plan() suggest.Plan {
 	options.Evidence = suggest.Evidence{Complete: live.Complete, UnreadRoles: live.UnreadRoles, Reviews: live.Reviews}
 	for _, more := range []*suggest.Evidence{&s.options.Evidence, &live, pasted} {
 		manifest.Merge(&options.Evidence, more)
+	}
+	if job := s.Job(); job != nil {
+		return suggest.ForJob(*job, options)
 	}
 	return suggest.Suggest(s.Input.Findings(), options)
 }

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/recorder"
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const recordHelp = `Examples:
+  rbactriage record --subject ci:deployer -- helm upgrade --install shop ./chart -n shop > role.yaml
+  rbactriage record --subject ci:deployer --from-scratch -- kubectl apply -f deploy/
+  rbactriage record --subject shop:op -- go run ./cmd/manager      until Ctrl-C
+
+Really runs the command, as the subject, through a local proxy. Each request that RBAC refuses is
+granted to a temporary group and sent again, so one run shows all that the command needs.
+The subject itself gains nothing. You need the right to impersonate it and to write any role.`
+
+type recordFlags struct {
+	// yes hides the root's --yes, which needs --apply.
+	yes, grantAsked, fromScratch bool
+}
+
+func (a *app) recordCommand() *cobra.Command {
+	var own recordFlags
+	cmd := &cobra.Command{
+		Use:   "record --subject SUBJECT -- COMMAND [ARG]...",
+		Short: "Run a command, and give the role that it needs",
+		Long:  recordHelp,
+		RunE: func(cmd *cobra.Command, command []string) error {
+			if err := a.checkRecording(command); err != nil {
+				return err
+			}
+			a.yes = own.yes
+			return a.record(cmd.Context(), command, own)
+		},
+	}
+	set := cmd.Flags()
+	set.SetInterspersed(false) // The command's flags are its own, even without "--".
+	set.BoolVar(&own.yes, "yes", false, "run without asking")
+	set.BoolVar(&own.grantAsked, "grant-asked", false, "also grant what the command asks about in access reviews, unless it has a wildcard")
+	set.BoolVar(&own.fromScratch, "from-scratch", false, "ignore the subject's present rights, and give its whole role")
+	return cmd
+}
+
+func (a *app) checkRecording(command []string) error {
+	switch {
+	case len(command) == 0:
+		return errors.New("record needs a command: rbactriage record --subject NAMESPACE:ACCOUNT -- COMMAND")
+	case a.options.Subject == "":
+		return errors.New("record needs --subject NAMESPACE:ACCOUNT or --subject USER, before the command")
+	case a.tui || a.follow:
+		return errors.New("record prints its result when the command ends, so it takes neither --tui nor -f")
+	case a.options.ClusterWide || a.options.Owner != "" || len(a.options.WatchNamespaces) > 0:
+		return errors.New("record takes the scope and owner from each request, so it takes no -A, --owner or --watch-namespace")
+	}
+	_, err := exec.LookPath(command[0])
+	return err
+}
+
+func (a *app) record(ctx context.Context, command []string, own recordFlags) error {
+	client, err := cluster.Connect(a.kube)
+	if err != nil {
+		return err
+	}
+	options := recorder.Options{
+		User: a.options.User(), FromScratch: own.fromScratch, GrantAsked: own.grantAsked,
+		AllowCritical: a.options.AllowCritical, AskCritical: askCritical,
+		Warn: func(err error) { a.say(err.Error()) },
+	}
+	r, err := recorder.New(client, options)
+	if err != nil {
+		return err
+	}
+	if err := r.Check(ctx); err != nil {
+		return fmt.Errorf("%w; the command was not run", err)
+	}
+	if err := a.confirmRecording(client, command); err != nil {
+		return err
+	}
+	result, err := r.Run(ctx, recorder.Command{Args: command, In: a.In, Out: a.Err})
+	if err != nil {
+		return err
+	}
+	return a.concludeRecording(ctx, client, result)
+}
+
+func (a *app) confirmRecording(client *cluster.Client, command []string) error {
+	warning := fmt.Sprintf("recording really runs %s against %s, as %s, and makes temporary roles there",
+		safe.Command(command...), client, rbac.Identify(a.options.User()))
+	if a.yes {
+		a.say(warning)
+		return nil
+	}
+	agreed, err := askOnTerminal("rbactriage: " + safe.Line(warning) + ".\nGo on?")
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s; %w: pass --yes to record from a script", warning, err)
+	case !agreed:
+		return errors.New("the command was not run")
+	}
+	return nil
+}
+
+// askCritical takes the lack of a terminal for a no.
+func askCritical(fix suggest.Fix) bool {
+	lines := []string{"rbactriage: the command needs a critical permission:"}
+	for _, g := range fix.Grants {
+		lines = append(lines, "  + "+safe.Line(describe(g.Request)))
+	}
+	for _, warning := range fix.Warnings {
+		lines = append(lines, "  "+safe.Line(warning))
+	}
+	agreed, _ := askOnTerminal(strings.Join(lines, "\n") + "\nAllow it for this run, and put it in the result?")
+	return agreed
+}
+
+func describe(r suggest.Request) string {
+	if r.Namespace == "" {
+		return r.String() + " cluster-wide"
+	}
+	return r.String() + " in " + r.Namespace
+}
+
+func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, result recorder.Result) error {
+	a.fromCluster = false // The cluster is in use already.
+	session := a.startSession(input{}, true)
+	session.UseJob(result.Job)
+	if !result.Job.FromScratch {
+		session.Cluster.Use(client)
+	}
+	a.listReviews(result.Reviews)
+	reportFailures(session, result)
+	if a.apply && session.Status().Failed {
+		a.apply = false
+		a.say("the recording is incomplete, so nothing will be applied")
+	}
+	// A signal is how the recording of a server ends, so its result is whole.
+	return a.conclude(ctx, session, false)
+}
+
+func reportFailures(session *triage.Session, result recorder.Result) {
+	for _, err := range result.Failures {
+		session.Notices.Fail(err)
+	}
+}
+
+func (a *app) listReviews(reviews []recorder.Review) {
+	anyRefused := false
+	for _, review := range reviews {
+		a.say(fmt.Sprintf("the command asked whether it may %s: %s", describe(review.Request), review.Answer))
+		anyRefused = anyRefused || review.Answer == recorder.AnswerNo
+	}
+	if anyRefused {
+		a.say("after a no, a command may leave work out; --grant-asked grants what it asks about, unless that has a wildcard")
+	}
+}

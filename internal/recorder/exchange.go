@@ -1,0 +1,144 @@
+package recorder
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/rbactriage/rbactriage/internal/apiurl"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const releaseAnnotation = "meta.helm.sh/release-name"
+
+// exchange is one of the command's requests, through all its attempts.
+type exchange struct {
+	request *http.Request
+	body    []byte
+	object  sentObject
+	call    suggest.Call
+
+	// tried holds the refusals that were granted, by finding.
+	tried     map[string]bool
+	lastGrant time.Time
+}
+
+func newExchange(request *http.Request, serverPath string) (*exchange, error) {
+	e := &exchange{request: request, tried: map[string]bool{}}
+	if request.Body != nil {
+		var err error
+		if e.body, err = io.ReadAll(request.Body); err != nil {
+			return nil, err
+		}
+	}
+	uri := strings.TrimPrefix(request.URL.RequestURI(), strings.TrimSuffix(serverPath, "/"))
+	e.call.Request = requestOf(request.Method, uri)
+	if len(e.body) > 0 && !e.isProxied() {
+		e.object = readObject(e.body)
+	}
+	e.describeCall()
+	return e, nil
+}
+
+func requestOf(method, uri string) suggest.Request {
+	u, isResource := apiurl.Parse(uri)
+	if !isResource {
+		path, _, _ := strings.Cut(uri, "?")
+		return suggest.Request{Verb: strings.ToLower(method), Path: path}
+	}
+	verb, name := u.VerbAndName(method)
+	return suggest.Request{Verb: verb, Group: u.Group, Resource: u.Resource, Subresource: u.Subresource, Name: name, Namespace: u.Namespace}
+}
+
+func (e *exchange) describeCall() {
+	c, metadata := &e.call, &e.object.Metadata
+	c.Tool = toolOf(e.request)
+	c.ServerSide = strings.HasPrefix(e.request.Header.Get("Content-Type"), "application/apply-patch")
+	c.Release = metadata.Annotations[releaseAnnotation]
+	c.Owned = len(metadata.OwnerReferences) > 0
+	if c.Verb == "create" && c.Subresource == "" {
+		c.Name, c.GenerateName = metadata.Name, metadata.GenerateName
+	}
+	if c.Resource == "namespaces" && c.Group == "" {
+		c.Namespace = c.Name
+	}
+	c.Caller = callerOf(c, e.request)
+}
+
+func toolOf(request *http.Request) suggest.Tool {
+	switch {
+	case strings.HasPrefix(request.UserAgent(), "Helm/"):
+		return suggest.ToolHelm
+	case request.Header.Get("Kubectl-Command") == "kubectl apply":
+		return suggest.ToolKubectlApply
+	case request.URL.Query().Get("fieldManager") == "kubectl-client-side-apply":
+		return suggest.ToolKubectlApply
+	}
+	return ""
+}
+
+func callerOf(c *suggest.Call, request *http.Request) parser.Caller {
+	isByHand := c.Tool != "" || request.Header.Get("Kubectl-Command") != ""
+	writes := c.Verb == "create" || c.Verb == "update" || c.Verb == "patch"
+	switch {
+	case c.Verb == "list" || c.Verb == "watch":
+		if apiurl.IsReflectors(request.URL.RawQuery) {
+			return parser.CallerReflector
+		}
+	case isByHand:
+	case c.Resource == "events" && writes:
+		return parser.CallerEventRecorder
+	case c.Resource == "leases" && c.Group == "coordination.k8s.io":
+		if writes || strings.Contains(request.UserAgent(), "leader-election") {
+			return parser.CallerLeaderElection
+		}
+	}
+	return ""
+}
+
+// attempt gives the request with a body that has not been read.
+func (e *exchange) attempt() *http.Request {
+	request := e.request.Clone(e.request.Context())
+	if len(e.body) > 0 {
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(e.body)), nil }
+		request.Body = io.NopCloser(bytes.NewReader(e.body))
+	}
+	return request
+}
+
+func (e *exchange) isProxied() bool { return e.call.Subresource == "proxy" || e.call.Verb == "proxy" }
+
+// isNotOwn reports whether a refusal is about anything but this very request.
+func (e *exchange) isNotOwn(refused suggest.Refusal) bool {
+	named := suggest.Request{
+		Verb: refused.Verb, Group: refused.Group, Resource: refused.Resource, Subresource: refused.Subresource, Name: refused.Name, Namespace: refused.Namespace,
+	}
+	return refused.Kind != parser.KindRBAC || named != e.call.Request
+}
+
+// mayReadRelease is for an upgrade, which only gets the objects that have not changed.
+func (e *exchange) mayReadRelease() bool {
+	return e.call.Tool == suggest.ToolHelm && e.call.Verb == "get" && e.call.Name != "" && e.call.Subresource == ""
+}
+
+func (e *exchange) noteRelease(answer []byte) {
+	metadata := readObject(answer).Metadata
+	// A ReplicaSet inherits its Deployment's annotations.
+	if len(metadata.OwnerReferences) == 0 {
+		e.call.Release = metadata.Annotations[releaseAnnotation]
+	}
+}
+
+func (e *exchange) isUntried(refused suggest.Refusal) bool { return !e.tried[attemptKey(refused)] }
+
+func (e *exchange) markTried(refused suggest.Refusal) {
+	e.tried[attemptKey(refused)] = true
+	e.lastGrant = time.Now()
+}
+
+func attemptKey(refused suggest.Refusal) string {
+	return parser.FindingID(&refused.Denial) + refused.Owner.Name
+}

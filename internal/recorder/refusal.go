@@ -1,0 +1,112 @@
+package recorder
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const sourceName = "record"
+
+// refusalsIn reads the server's message, and completes it from the request. There are several if it could be about any of several owners.
+func (r *Recorder) refusalsIn(e *exchange, response *http.Response) []suggest.Refusal {
+	if response.StatusCode < http.StatusBadRequest {
+		return nil
+	}
+	message := decode[metav1.Status](peek(response)).Message
+	if r.FromScratch {
+		message = strings.ReplaceAll(message, `ser "`+r.acting.Impersonate.UserName+`"`, `ser "`+r.User+`"`)
+	}
+	// The random group is no part of the answer, and would make each run's differ.
+	message = strings.ReplaceAll(message, r.roles.group(), "rbactriage:recording")
+	found := parser.Parse(message)
+	if len(found) == 0 {
+		if response.StatusCode == http.StatusForbidden && !e.isProxied() {
+			r.journal.warn(fmt.Errorf("%s was refused, in words that name no cause: %s", e.call.Request, message))
+		}
+		return nil
+	}
+	refused := suggest.Refusal{Denial: found[0].Denial}
+	refused.Source, refused.Line = sourceName, r.journal.callCount()+1
+	if refused.Kind == parser.KindRBAC {
+		return []suggest.Refusal{refused}
+	}
+	e.supply(&refused, r.User)
+	if refused.Kind == parser.KindOwnerFinalizers {
+		return r.forEachOwner(refused, e.object.Metadata.OwnerReferences)
+	}
+	return []suggest.Refusal{refused}
+}
+
+// supply adds what only the authorizer's own message states.
+func (e *exchange) supply(refused *suggest.Refusal, user string) {
+	c := &e.call
+	refused.User = user
+	refused.Missing, refused.Assumed, refused.Assumptions = nil, nil, nil
+	if refused.Resource == "" {
+		refused.Group, refused.Resource, refused.Name = c.Group, c.Resource, c.Name
+	}
+	if c.Resource != "namespaces" {
+		refused.Namespace = c.Namespace
+	}
+	refused.ClusterWide = refused.Namespace == ""
+	if refused.Basis == parser.BasisCreateCheck {
+		refused.Subresource = c.Subresource
+		if c.Subresource == "" {
+			refused.Basis = parser.BasisApply
+		}
+	}
+	if bound := e.object.RoleRef; refused.Kind == parser.KindEscalation && bound.Name != "" {
+		refused.Bind = suggest.Request{Verb: "bind", Group: rbacv1.GroupName, Resource: strings.ToLower(bound.Kind) + "s", Name: bound.Name, Namespace: c.Namespace}
+	}
+}
+
+func (r *Recorder) forEachOwner(refused suggest.Refusal, owners []metav1.OwnerReference) []suggest.Refusal {
+	var all []suggest.Refusal
+	for _, owner := range owners {
+		if !ptr.Deref(owner.BlockOwnerDeletion, false) {
+			continue
+		}
+		mapping, err := r.mappingOf(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind())
+		if err != nil {
+			continue
+		}
+		one := refused
+		one.Owner = parser.Object{Group: mapping.Resource.Group, Kind: owner.Kind, Resource: mapping.Resource.Resource, Name: owner.Name}
+		one.ClusterWide = refused.ClusterWide || mapping.Scope.Name() == meta.RESTScopeNameRoot
+		all = append(all, one)
+	}
+	if len(all) == 0 {
+		return []suggest.Refusal{refused}
+	}
+	return all
+}
+
+// mappingOf looks twice, since the command may have added the kind.
+func (r *Recorder) mappingOf(kind schema.GroupKind) (*meta.RESTMapping, error) {
+	mapping, err := r.kinds.RESTMapping(kind)
+	if meta.IsNoMatchError(err) {
+		r.kinds.Reset()
+		return r.kinds.RESTMapping(kind)
+	}
+	return mapping, err
+}
+
+// noteNamespace looks a Namespace up before the first request for it, which may be the one that creates it.
+func (r *Recorder) noteNamespace(ctx context.Context, e *exchange) {
+	if e.call.Resource != "namespaces" || e.call.Name == "" || r.journal.knowsNamespace(e.call.Name) {
+		return
+	}
+	_, err := r.admin.API.CoreV1().Namespaces().Get(ctx, e.call.Name, metav1.GetOptions{})
+	r.journal.addNamespace(e.call.Name, err == nil)
+}

@@ -1,0 +1,156 @@
+package recorder
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const (
+	// settleTime is how long a grant may take to reach every API server.
+	settleTime   = 5 * time.Second
+	pollInterval = 3 * time.Millisecond
+)
+
+// retrier sends a request again after each refusal that it can grant.
+type retrier struct {
+	*Recorder
+	upstream http.RoundTripper
+	// serverPath is what the server's URL puts before the API's paths.
+	serverPath string
+}
+
+func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
+	e, err := newExchange(request, r.serverPath)
+	if err != nil {
+		return nil, err
+	}
+	r.noteNamespace(request.Context(), e)
+	for {
+		response, err := r.upstream.RoundTrip(e.attempt())
+		if err != nil {
+			return nil, err
+		}
+		if !r.mend(request.Context(), e, response) {
+			r.journal.addCall(e.call)
+			return response, nil
+		}
+		_ = response.Body.Close() // Nobody will read this answer.
+	}
+}
+
+// mend reports whether the request is worth sending again.
+func (r *retrier) mend(ctx context.Context, e *exchange, response *http.Response) bool {
+	switch {
+	case e.isProxied():
+		// What a pod or node answers could pose as the API server's refusal.
+		return r.mendAny(ctx, e, slices.DeleteFunc(r.refusalsIn(e, response), e.isNotOwn))
+	case response.StatusCode >= http.StatusBadRequest:
+		return r.mendAny(ctx, e, r.refusalsIn(e, response))
+	case e.isAccessReview():
+		return r.mendReview(ctx, e, response)
+	case e.mayReadRelease():
+		e.noteRelease(peek(response))
+	}
+	return false
+}
+
+// mendAny takes the readings of one refusal, and grants the first that it has not tried yet.
+func (r *retrier) mendAny(ctx context.Context, e *exchange, readings []suggest.Refusal) bool {
+	if len(readings) == 0 {
+		return false
+	}
+	next := slices.IndexFunc(readings, e.isUntried)
+	if next < 0 {
+		return r.waitForOtherServers(e)
+	}
+	e.markTried(readings[next])
+	return r.grant(ctx, readings[next])
+}
+
+func (r *retrier) waitForOtherServers(e *exchange) bool {
+	if time.Since(e.lastGrant) > settleTime {
+		r.journal.fail(fmt.Errorf("%s is still refused after its grant, so a role may not be enough", e.call.Request))
+		return false
+	}
+	time.Sleep(settleTime / 50)
+	return true
+}
+
+// grant notes a refusal, and reports whether the group now holds what ends it.
+func (r *Recorder) grant(ctx context.Context, refused suggest.Refusal) bool {
+	requests, withheld := r.planFor(refused)
+	if withheld != nil {
+		refused.Consented = r.consent.isGiven(*withheld)
+	}
+	r.journal.addRefusal(refused)
+	if len(requests) == 0 || withheld != nil && !refused.Consented {
+		return false
+	}
+	err := r.roles.grant(ctx, requests)
+	if err == nil {
+		err = r.awaitAllowed(ctx, requests[0])
+	}
+	switch {
+	case err == nil:
+		return true
+	case ctx.Err() != nil || errors.Is(err, errClosed):
+	case apierrors.IsNotFound(err):
+		r.journal.fail(fmt.Errorf("namespace %s does not exist, so no Role can be made there and its requests stay refused; create it, then record again", requests[0].Namespace))
+	default:
+		r.journal.fail(fmt.Errorf("granting %s for the recording: %w", requests[0], err))
+	}
+	return false
+}
+
+// planFor has the planner decide, so that the recording grants only what the result will.
+func (r *Recorder) planFor(refused suggest.Refusal) (requests []suggest.Request, withheld *suggest.Fix) {
+	job := suggest.Job{User: r.User, Refusals: []suggest.Refusal{refused}, Namespaces: r.journal.existingNamespaces()}
+	plan := suggest.ForJob(job, suggest.Options{Exact: true, AllowCritical: r.AllowCritical})
+	for _, fix := range plan.Fixes {
+		if !fix.Recommended {
+			continue
+		}
+		for _, g := range fix.Grants {
+			requests = append(requests, g.Request)
+		}
+		if len(fix.Withheld) > 0 {
+			withheld = &fix
+		}
+	}
+	if len(requests) > 0 && plan.Findings[0].User != r.User {
+		return nil, nil
+	}
+	return requests, withheld
+}
+
+// awaitAllowed waits for the authorizer, which learns of roles through a cache.
+func (r *Recorder) awaitAllowed(ctx context.Context, request suggest.Request) error {
+	return wait.PollUntilContextTimeout(ctx, pollInterval, settleTime, true, func(ctx context.Context) (bool, error) {
+		status, err := review(ctx, r.actor, request)
+		if status.Denied {
+			return false, fmt.Errorf("another authorizer refuses it whatever RBAC allows: %s", status.Reason)
+		}
+		return status.Allowed, err
+	})
+}
+
+// peek reads an answer's body, and leaves it to be read again.
+func peek(response *http.Response) []byte {
+	head, _ := io.ReadAll(io.LimitReader(response.Body, maxBody)) // The client meets the same error when it reads on.
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(head), response.Body), response.Body}
+	return head
+}

@@ -1,0 +1,132 @@
+package suggest
+
+import (
+	"slices"
+
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+// Job is what one command did as one user, as seen from between it and the API server.
+type Job struct {
+	User string
+	// Refusals are all that the server refused, whether or not a grant then let the command go on.
+	Refusals []Refusal
+	// Calls are the distinct requests that it sent, in order.
+	Calls []Call
+	// Namespaces are known to have existed before it started.
+	Namespaces []string
+	// FromScratch says that it ran without the user's present rights, so that none of them counts as held.
+	FromScratch bool
+}
+
+// Refusal is the server's message, completed from the request.
+type Refusal struct {
+	parser.Denial
+	// Bind is the right to bind the very role that a refused binding refers to.
+	Bind Request
+	// Consented says that the user allowed its critical grants.
+	Consented bool
+}
+
+// Call is one request, with what shows who made it and why.
+type Call struct {
+	// Request has the object's name for a create too.
+	Request
+	Caller parser.Caller
+	Tool   Tool
+	// ServerSide says that it is a server-side apply.
+	ServerSide bool
+	// GenerateName is what the server was asked to start the object's name with.
+	GenerateName string
+	// Owned says that the object has an owner.
+	Owned bool
+	// Release is the Helm release that the object belongs to.
+	Release string
+}
+
+// Tool is a client whose later requests follow from its first.
+type Tool string
+
+// The tools.
+const (
+	ToolKubectlApply Tool = "kubectl-apply"
+	ToolHelm         Tool = "helm"
+)
+
+// ForJob plans one role and binding for each scope, which let a job run again. Refusals that no grant
+// ends get their usual fixes. The options' facts are not used, since the requests leave no gaps.
+func ForJob(job Job, options Options) Plan {
+	options.Facts = Facts{}
+	p := &jobPlanner{planner: newPlanner(nil, options), job: job, history: newHistory(job.Calls), binds: map[string]Request{}}
+	p.readRefusals()
+	findings := make([]Finding, 0, len(p.problems))
+	needs := p.needs()
+	for _, next := range p.problems {
+		var proposals []proposal
+		if n := needs[next.ID]; n != nil {
+			proposals = p.propose(n)
+		} else {
+			proposals = p.diagnose(next).propose(p.planner)
+		}
+		findings = append(findings, next.finding(p.offers(next.refusal, proposals)))
+	}
+	return p.planOf(findings)
+}
+
+// jobPlanner replaces the causes with one answer: the job needs what it was refused.
+type jobPlanner struct {
+	*planner
+	job     Job
+	history history
+	// binds are the refusals' Bind, by finding.
+	binds map[string]Request
+}
+
+// readRefusals folds refusals as their denials would fold, and keeps every name.
+func (p *jobPlanner) readRefusals() {
+	byID := map[string]problem{}
+	for i := range p.job.Refusals {
+		refused := &p.job.Refusals[i]
+		next := p.readRefusal(refused)
+		first, seen := byID[next.ID]
+		if !seen {
+			byID[next.ID], p.binds[next.ID] = next, refused.Bind
+			p.add(next)
+			continue
+		}
+		first.Count++
+		first.choice.AllowCritical = first.choice.AllowCritical || refused.Consented
+		if first.demand != nil && next.demand != nil {
+			first.demand.requests = append(first.demand.requests, next.demand.requests...)
+			first.Names = append(first.Names, next.Names...)
+		}
+	}
+}
+
+func (p *jobPlanner) readRefusal(refused *Refusal) problem {
+	f := parser.Finding{ID: parser.FindingID(&refused.Denial), Denial: refused.Denial, Count: 1}
+	if f.Name != "" && f.NameVaries() {
+		f.Names = []string{f.Name}
+	}
+	var next problem
+	if f.Kind == parser.KindRBAC {
+		request := Request{User: f.User, Verb: f.Verb, Group: f.Group, Resource: f.Resource, Subresource: f.Subresource, Name: f.Name, Namespace: f.Namespace, Path: f.Path}
+		next = p.readRequests(&requestGroup{finding: f, requests: []Request{request}})
+	} else {
+		next = p.read(f)
+	}
+	next.choice.AllowCritical = next.choice.AllowCritical || refused.Consented
+	return next
+}
+
+// needsGrant leaves to the usual causes what no grant ends, and what the manifests hold already.
+func (p *jobPlanner) needsGrant(next problem) bool {
+	if next.demand == nil {
+		return false
+	}
+	rulesOutGrants := func(cause func(*planner, *refusal) diagnosis) bool { return cause(p.planner, next.refusal) != nil }
+	if slices.ContainsFunc(messageCauses, rulesOutGrants) {
+		return false
+	}
+	return p.job.FromScratch || !every(next.demand.requests, p.manifests.allows)
+}

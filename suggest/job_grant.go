@@ -1,0 +1,174 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
+)
+
+// jobNeed is one finding's share of a job's roles. Its grants are all in one scope.
+type jobNeed struct {
+	*demand
+	grants []Grant
+	notes  []step
+}
+
+func (n *jobNeed) scope() scope { return scope(n.grants[0].Namespace) }
+
+// needs gives the grants for each finding that a grant ends, by ID.
+func (p *jobPlanner) needs() map[string]*jobNeed {
+	var all []*jobNeed
+	byID := map[string]*jobNeed{}
+	for _, next := range p.problems {
+		if p.needsGrant(next) {
+			byID[next.ID] = p.needOf(next.demand)
+			all = append(all, byID[next.ID])
+		}
+	}
+	live := p.liveGrants(all)
+	for _, n := range all {
+		n.grants = live.widen(n.grants)
+	}
+	if !p.Exact {
+		p.addLaterLife(all, live)
+	}
+	return byID
+}
+
+func (p *jobPlanner) needOf(d *demand) *jobNeed {
+	n := &jobNeed{demand: d}
+	for _, r := range d.requests {
+		r = p.placed(r)
+		if why := p.whyUnpinned(r); why != "" && d.naming != namesRequired {
+			r.Name = ""
+			n.notes = append(n.notes, tell("No name is pinned on %s: %s.", r.groupResource(), why))
+		}
+		n.grants = append(n.grants, Grant{Request: r})
+	}
+	return n
+}
+
+// placed moves a request for a Namespace that may not exist to cluster scope.
+func (p *jobPlanner) placed(r Request) Request {
+	if r.isForItsNamespace() && !slices.Contains(p.job.Namespaces, r.Namespace) {
+		return r.in("")
+	}
+	return r
+}
+
+func (p *jobPlanner) whyUnpinned(r Request) variation {
+	if p.Exact || r.Name == "" {
+		return ""
+	}
+	// A pinned grant that works is better than a wider one that is withheld.
+	if p.isWithheld(r.named("")) {
+		return ""
+	}
+	return p.history.variationOf(r)
+}
+
+func (p *jobPlanner) isWithheld(r Request) bool {
+	return !p.AllowCritical && risk.Of(rbac.Request(r)).Level == risk.Critical
+}
+
+// grantSet is permissions that will be in the result.
+type grantSet map[Request]bool
+
+func (p *jobPlanner) liveGrants(needs []*jobNeed) grantSet {
+	live := grantSet{}
+	for _, n := range needs {
+		for _, g := range n.grants {
+			live[g.Request] = live[g.Request] || n.choice.AllowCritical || !p.isWithheld(g.Request)
+		}
+	}
+	return live
+}
+
+// widest finds the permission in the set that includes r, or else gives r.
+func (s grantSet) widest(r Request) Request {
+	for _, wider := range []Request{r.named("").in(""), r.in(""), r.named("")} {
+		if s[wider] {
+			return wider
+		}
+	}
+	return r
+}
+
+// widen replaces each grant with the one that includes it, so that the result has none to spare.
+func (s grantSet) widen(grants []Grant) []Grant {
+	var here, clusterWide []Grant
+	for _, g := range grants {
+		wider := Grant{Request: s.widest(g.Request)}
+		if wider.Namespace == g.Namespace {
+			here = append(here, wider)
+		} else {
+			clusterWide = append(clusterWide, wider)
+		}
+	}
+	if len(here) == 0 {
+		return clusterWide
+	}
+	return here
+}
+
+// addLaterLife gives each inferred grant to the first finding of its scope.
+func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
+	hosts := map[scope]*jobNeed{}
+	for _, n := range slices.Backward(needs) {
+		// Consent to one critical request is no consent to what is inferred.
+		if !n.choice.AllowCritical {
+			hosts[n.scope()] = n
+		}
+	}
+	for _, g := range p.history.laterLife() {
+		g.Request = p.placed(g.by(p.job.User))
+		if p.whyUnpinned(g.Request) != "" {
+			g.Name = ""
+		}
+		isGranted := live[live.widest(g.Request)]
+		isHeld := !p.job.FromScratch && p.holds(g.Request)
+		if host := hosts[scope(g.Namespace)]; host != nil && !isGranted && !isHeld {
+			host.grants = append(host.grants, g)
+		}
+	}
+}
+
+func (p *jobPlanner) propose(n *jobNeed) []proposal {
+	main := proposal{
+		variant: VariantGrant, cause: CauseMissingRule, gist: gistOf(jobNeeds{n.id, n.scope()}),
+		warnings: []fmt.Stringer{say("only the paths that ran are covered; an error, another option or another object may need more")},
+	}
+	if n.explanation.isSet() {
+		main.steps = []step{{text: n.explanation.value}}
+	}
+	main.steps = append(main.steps, n.notes...)
+	proposals := []proposal{main.granting(n.grants)}
+
+	const manyPermissions = 10
+	if bind := p.binds[n.ID]; bind.Name != "" && len(n.requests) > manyPermissions {
+		bind.User = n.User
+		c := proposal{variant: VariantBypass, cause: CauseMissingRule, gist: orElse(pinnedBind{bind, len(n.requests)})}
+		proposals = append(proposals, c.granting(asGrants([]Request{bind})))
+	}
+	return proposals
+}
+
+type jobNeeds struct {
+	id    rbac.Identity
+	scope scope
+}
+
+func (g jobNeeds) String() string {
+	return fmt.Sprintf("To run the command, %s needs these permissions %s.", g.id, g.scope)
+}
+
+type pinnedBind struct {
+	bind     Request
+	replaces int
+}
+
+func (g pinnedBind) String() string {
+	return fmt.Sprintf("Give it bind on the role %s alone, in place of the %d permissions that it must hold to bind that role. Then record again for the rest.", g.bind.Name, g.replaces)
+}

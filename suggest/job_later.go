@@ -1,0 +1,74 @@
+package suggest
+
+import (
+	"strings"
+)
+
+// laterLife lists what a job's next runs are known to need, whether or not this one did.
+func (h *history) laterLife() []Grant {
+	releases := map[string]bool{}
+	for _, c := range h.calls {
+		releases[helmReleaseOf(c.Request)] = true
+	}
+	var grants []Grant
+	for _, c := range h.calls {
+		switch {
+		case c.Caller != "":
+			grants = append(grants, infer(c.Caller, c.Name, c.Request)...)
+		case c.Subresource != "":
+			grants = append(grants, infer("", "", c.Request)...)
+		case c.Tool == ToolKubectlApply:
+			grants = append(grants, afterApply(c)...)
+		case c.Tool == ToolHelm && helmReleaseOf(c.Request) != "":
+			grants = append(grants, helmStorage(c.Request)...)
+		case c.Tool == ToolHelm && c.Release != "" && releases[c.Release]:
+			grants = append(grants, afterHelm(c)...)
+		}
+	}
+	return grants
+}
+
+func afterApply(c Call) []Grant {
+	// To word a 404, kubectl gets the object's namespace too.
+	isProbe := c.Verb == "get" && c.Resource == "namespaces"
+	if c.Name == "" || isProbe || !among(c.Verb, "get", "create", "patch") {
+		return nil
+	}
+	return because("kubectl apply creates an object that is missing, and patches one that has changed", c.with("patch", c.Name), c.creation())
+}
+
+func afterHelm(c Call) []Grant {
+	const reason = "Helm's upgrade, rollback and uninstall get, patch and delete the release's objects"
+	grants := because(reason, c.with("get", c.Name), c.with("patch", c.Name), c.with("delete", c.Name))
+	if c.Verb == "get" {
+		return grants
+	}
+	return append(grants, because("Helm creates an object of the release that is missing", c.creation())...)
+}
+
+// creation is the right to create the call's object. Only a server-side apply is checked with the name.
+func (c Call) creation() Request {
+	switch {
+	case c.ServerSide:
+		return c.with("create", c.Name)
+	case c.isForItsNamespace():
+		return c.with("create", "").in("")
+	default:
+		return c.with("create", "")
+	}
+}
+
+func helmStorage(r Request) []Grant {
+	return because("Helm stores each revision under a new name, and prunes old ones",
+		r.with("get", ""), r.with("list", ""), r.with("create", ""), r.with("update", ""), r.with("delete", ""))
+}
+
+// helmReleaseOf gives the release whose revision a request is for, from "sh.helm.release.v1.RELEASE.vN".
+func helmReleaseOf(r Request) string {
+	rest, isRevision := strings.CutPrefix(r.Name, "sh.helm.release.v1.")
+	end := strings.LastIndex(rest, ".v")
+	if !isRevision || end < 0 || !among(r.groupResource(), "secrets", "configmaps") {
+		return ""
+	}
+	return rest[:end]
+}
