@@ -138,10 +138,10 @@ func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 func (p *jobPlanner) propose(n *jobNeed) []proposal {
 	main := proposal{
 		variant: VariantGrant, cause: CauseMissingRule, gist: gistOf(jobNeeds{n.id, n.scope()}),
-		warnings: []fmt.Stringer{say("only the paths that ran are covered; an error, another option or another object may need more")},
+		steps: []step{tell("Only the paths that ran are covered. An error, another option or another object may need more.")},
 	}
 	if n.explanation.isSet() {
-		main.steps = []step{{text: n.explanation.value}}
+		main.steps = append(main.steps, step{text: n.explanation.value})
 	}
 	main.steps = append(main.steps, n.notes...)
 	proposals := []proposal{main.granting(n.grants)}

@@ -12,6 +12,7 @@ func (h *history) laterLife() []Grant {
 	}
 	var grants []Grant
 	for _, c := range h.calls {
+		c.ServerSide = h.objects[objectOf(c.Request)].appliedServerSide
 		switch {
 		case c.Caller != "":
 			grants = append(grants, infer(c.Caller, c.Name, c.Request)...)

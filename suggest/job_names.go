@@ -25,8 +25,19 @@ type object struct {
 }
 
 type objectHistory struct {
-	firstCall      int
-	created, owned bool
+	firstCall                         int
+	created, owned, appliedServerSide bool
+}
+
+// precededBy adds an earlier call.
+func (o objectHistory) precededBy(c Call, index int) objectHistory {
+	o.firstCall = index
+	o.owned = o.owned || c.Owned
+	if c.Subresource == "" {
+		o.appliedServerSide = o.appliedServerSide || c.ServerSide
+		o.created = o.created || c.ServerSide || c.Verb == "create"
+	}
+	return o
 }
 
 func collectionOf(r Request) collection { return collection{r.Group, r.Resource, r.Namespace} }
@@ -42,9 +53,7 @@ func newHistory(calls []Call) history {
 		where := collectionOf(c.Request)
 		switch {
 		case c.Name != "":
-			known := h.objects[objectOf(c.Request)]
-			creates := c.Subresource == "" && (c.Verb == "create" || c.ServerSide)
-			h.objects[objectOf(c.Request)] = objectHistory{firstCall: i, created: known.created || creates, owned: known.owned || c.Owned}
+			h.objects[objectOf(c.Request)] = h.objects[objectOf(c.Request)].precededBy(c, i)
 		case c.GenerateName != "":
 			h.generateNames[where] = appendNew(h.generateNames[where], c.GenerateName)
 		case c.isListOrWatch():

@@ -50,7 +50,9 @@ func (a *app) printDiff(plan suggest.Plan) error {
 
 func (a *app) sayNothingFound(session *triage.Session) {
 	if job := session.Job(); job != nil {
-		a.say("nothing was refused in " + counted(int64(len(job.Calls)), "distinct request"))
+		if !session.Status().Failed {
+			a.say("nothing was refused in " + counted(int64(len(job.Calls)), "distinct request"))
+		}
 		return
 	}
 	status := session.Status()

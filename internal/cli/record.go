@@ -13,7 +13,6 @@ import (
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/recorder"
 	"github.com/rbactriage/rbactriage/internal/safe"
-	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -140,19 +139,18 @@ func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, res
 		session.Cluster.Use(client)
 	}
 	a.listReviews(result.Reviews)
-	reportFailures(session, result)
+	for _, err := range result.Failures {
+		session.Notices.Fail(err)
+	}
+	if len(result.Job.Calls) > 0 {
+		a.say("only the paths that ran are covered")
+	}
 	if a.apply && session.Status().Failed {
 		a.apply = false
 		a.say("the recording is incomplete, so nothing will be applied")
 	}
 	// A signal is how the recording of a server ends, so its result is whole.
 	return a.conclude(ctx, session, false)
-}
-
-func reportFailures(session *triage.Session, result recorder.Result) {
-	for _, err := range result.Failures {
-		session.Notices.Fail(err)
-	}
 }
 
 func (a *app) listReviews(reviews []recorder.Review) {
