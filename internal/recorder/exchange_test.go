@@ -1,0 +1,82 @@
+package recorder
+
+import (
+	"bytes"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+func TestARequestBecomesACall(t *testing.T) {
+	const configMaps, leases = "/api/v1/namespaces/a/configmaps", "/apis/coordination.k8s.io/v1/namespaces/a/leases/l"
+	configMap := func(verb, name string) suggest.Request {
+		return suggest.Request{Verb: verb, Resource: "configmaps", Name: name, Namespace: "a"}
+	}
+	lease := suggest.Request{Verb: "get", Group: "coordination.k8s.io", Resource: "leases", Name: "l", Namespace: "a"}
+	for _, c := range []struct {
+		request, header, body string
+		want                  suggest.Call
+	}{
+		{request: "GET /apis?timeout=32s", want: suggest.Call{Request: suggest.Request{Verb: "get", Path: "/apis"}}},
+		{request: "GET " + configMaps + "?limit=500", want: suggest.Call{Request: configMap("list", "")}},
+		{request: "GET " + configMaps + "?watch=true&allowWatchBookmarks=true", want: suggest.Call{Request: configMap("watch", ""), Caller: parser.CallerReflector}},
+		{request: "GET " + leases, want: suggest.Call{Request: lease}},
+		{request: "GET " + leases, header: "User-Agent: op/leader-election", want: suggest.Call{Request: lease, Caller: parser.CallerLeaderElection}},
+		{request: "GET " + configMaps + "/c", header: "Kubectl-Command: kubectl apply", want: suggest.Call{Request: configMap("get", "c"), Tool: suggest.ToolKubectlApply}},
+		{request: "POST " + configMaps, body: `{"metadata": {"generateName": "c-"}}`, want: suggest.Call{Request: configMap("create", ""), GenerateName: "c-"}},
+		{request: "POST " + configMaps, body: "not: [an object", want: suggest.Call{Request: configMap("create", "")}},
+		{
+			request: "POST " + configMaps, header: "User-Agent: Helm/3.19", body: `{"metadata": {"name": "c", "annotations": {"meta.helm.sh/release-name": "r"}}}`,
+			want: suggest.Call{Request: configMap("create", "c"), Tool: suggest.ToolHelm, Release: "r"},
+		},
+		{
+			request: "PATCH " + configMaps + "/c", header: "Content-Type: application/apply-patch+yaml", body: "metadata:\n  ownerReferences: [{name: o}]",
+			want: suggest.Call{Request: configMap("patch", "c"), ServerSide: true, Owned: true},
+		},
+		{
+			request: "PATCH " + configMaps + "/c", body: `[{"op": "add", "path": "/metadata/ownerReferences/-", "value": {"name": "o"}}]`,
+			want: suggest.Call{Request: configMap("patch", "c"), Owned: true},
+		},
+		{request: "POST " + configMaps, body: asProtobuf(t, "c"), want: suggest.Call{Request: configMap("create", "c")}},
+	} {
+		method, uri, _ := strings.Cut(c.request, " ")
+		request := httptest.NewRequestWithContext(t.Context(), method, "/behind/a/gateway"+uri, strings.NewReader(c.body))
+		if name, value, found := strings.Cut(c.header, ": "); found {
+			request.Header.Set(name, value)
+		}
+		e, err := newExchange(request, "/behind/a/gateway/")
+		if err != nil || e.call != c.want {
+			t.Errorf("%s: got %#v, %v", c.request, e.call, err)
+		}
+	}
+}
+
+func asProtobuf(t *testing.T, name string) string {
+	t.Helper()
+	object := &corev1.ConfigMap{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}, ObjectMeta: metav1.ObjectMeta{Name: name}}
+	var body bytes.Buffer
+	if err := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme).Encode(object, &body); err != nil {
+		t.Fatal(err)
+	}
+	return body.String()
+}
+
+func TestAPodCannotAnswerForTheServer(t *testing.T) {
+	e, err := newExchange(httptest.NewRequestWithContext(t.Context(), "GET", "/api/v1/namespaces/a/pods/p/proxy/x", nil), "")
+	if err != nil || !e.isProxied() {
+		t.Fatalf("got %+v, %v", e.call, err)
+	}
+	own := parser.Denial{Kind: parser.KindRBAC, Verb: "get", Resource: "pods", Subresource: "proxy", Name: "p", Namespace: "a"}
+	forged := parser.Denial{Kind: parser.KindRBAC, Verb: "list", Resource: "secrets", Namespace: "a"}
+	if e.isNotOwn(suggest.Refusal{Denial: own}) || !e.isNotOwn(suggest.Refusal{Denial: forged}) {
+		t.Error("only the request's own refusal may count")
+	}
+}

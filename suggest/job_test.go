@@ -1,0 +1,152 @@
+package suggest_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// requestFrom reads "VERB RESOURCE[.GROUP][/SUB] [NAME][@NAMESPACE]".
+func requestFrom(text string) suggest.Request {
+	text, namespace, _ := strings.Cut(text, "@")
+	words := append(strings.Fields(text), "")
+	kind, subresource, _ := strings.Cut(words[1], "/")
+	resource, group, _ := strings.Cut(kind, ".")
+	return suggest.Request{Verb: words[0], Group: group, Resource: resource, Subresource: subresource, Name: words[2], Namespace: namespace}
+}
+
+func call(text string) suggest.Call { return suggest.Call{Request: requestFrom(text)} }
+
+func by(tool suggest.Tool, release, text string) suggest.Call {
+	return suggest.Call{Request: requestFrom(text), Tool: tool, Release: release}
+}
+
+func as(caller parser.Caller, text string) suggest.Call {
+	return suggest.Call{Request: requestFrom(text), Caller: caller}
+}
+
+// jobOf has the authorizer refuse every call.
+func jobOf(calls ...suggest.Call) suggest.Job {
+	job := suggest.Job{User: op, Calls: calls}
+	for _, c := range calls {
+		d := parser.Denial{Kind: parser.KindRBAC, User: op, Verb: c.Verb, Group: c.Group, Resource: c.Resource, Subresource: c.Subresource, Name: c.Name, Namespace: c.Namespace}
+		if c.Verb == "create" && c.Subresource == "" {
+			d.Name = ""
+		}
+		job.Refusals = append(job.Refusals, suggest.Refusal{Denial: d})
+	}
+	return job
+}
+
+// grantsOf lists the recommended grants in order, with + before an inferred one and ! before a withheld one.
+func grantsOf(plan suggest.Plan) string {
+	var all []string
+	for _, fix := range plan.Fixes {
+		for _, g := range fix.Grants {
+			text := strings.TrimSuffix(strings.ReplaceAll(g.String(), `"`, "")+"@"+g.Namespace, "@")
+			if g.Inferred != "" {
+				text = "+" + text
+			}
+			if len(fix.Withheld) > 0 {
+				text = "!" + text
+			}
+			if fix.Recommended {
+				all = append(all, text)
+			}
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(all, ", ")
+}
+
+func TestForJob(t *testing.T) {
+	const apply, helm, revision = suggest.ToolKubectlApply, suggest.ToolHelm, "update secrets sh.helm.release.v1.shop.v1@a"
+	exact := suggest.Options{Exact: true}
+	serverSide := suggest.Call{Request: requestFrom("patch configmaps c@a"), Tool: apply, ServerSide: true}
+	owned := suggest.Call{Request: requestFrom("update services web@a"), Owned: true}
+	for name, c := range map[string]struct {
+		calls   []suggest.Call
+		options suggest.Options
+		want    string
+	}{
+		"a named pod stays pinned":   {calls: []suggest.Call{call("get pods db-0@a")}, want: "get pods db-0@a"},
+		"a generated name does not":  {calls: []suggest.Call{call("get jobs.batch run-x2k9p@a")}, want: "get jobs.batch@a"},
+		"unless the grant is exact":  {calls: []suggest.Call{call("get jobs.batch run-x2k9p@a")}, options: exact, want: "get jobs.batch run-x2k9p@a"},
+		"or it is a secret":          {calls: []suggest.Call{call("get secrets tls-x2k9p@a")}, want: "get secrets tls-x2k9p@a"},
+		"or wider would be withheld": {calls: []suggest.Call{call("update configmaps c-x2k9p@kube-system")}, want: "update configmaps c-x2k9p@kube-system"},
+		"a name that the server made": {
+			calls: []suggest.Call{{Request: requestFrom("create secrets@a"), GenerateName: "tmp-"}, call("delete secrets tmp-bcdfg@a"), call("get secrets db@a")},
+			want:  "create secrets@a, delete secrets@a, get secrets db@a",
+		},
+		"pods from a list":            {calls: []suggest.Call{call("list pods"), call("create pods/eviction db-0@a")}, want: "create pods/eviction@a, list pods"},
+		"a list, then one by name":    {calls: []suggest.Call{call("list configmaps@a"), call("delete configmaps c@a")}, want: "delete configmaps c@a, list configmaps@a"},
+		"what an informer finds":      {calls: []suggest.Call{as(parser.CallerReflector, "watch stores.x.io@a"), call("update stores.x.io s@a")}, want: "+list stores.x.io@a, update stores.x.io@a, watch stores.x.io@a"},
+		"what was named before it":    {calls: []suggest.Call{call("patch stores.x.io s@a"), as(parser.CallerReflector, "list stores.x.io@a")}, want: "+watch stores.x.io@a, list stores.x.io@a, patch stores.x.io s@a"},
+		"a controller's children":     {calls: []suggest.Call{as(parser.CallerReflector, "list stores.x.io@a"), owned}, want: "+watch stores.x.io@a, list stores.x.io@a, update services@a"},
+		"an election":                 {calls: []suggest.Call{as(parser.CallerLeaderElection, "get leases.coordination.k8s.io l@a")}, want: "+create leases.coordination.k8s.io@a, +update leases.coordination.k8s.io l@a, get leases.coordination.k8s.io l@a"},
+		"an event":                    {calls: []suggest.Call{as(parser.CallerEventRecorder, "create events e.1@a")}, want: "+patch events@a, create events@a"},
+		"a wider grant is enough":     {calls: []suggest.Call{call("list configmaps c@a"), call("list configmaps")}, options: exact, want: "list configmaps"},
+		"a withheld one is not":       {calls: []suggest.Call{call("list secrets s@kube-system"), call("list secrets@kube-system")}, want: "!list secrets@kube-system, list secrets s@kube-system"},
+		"a namespace may be new":      {calls: []suggest.Call{call("get namespaces b@b")}, want: "get namespaces b"},
+		"apply created it":            {calls: []suggest.Call{by(apply, "", "create configmaps c@a")}, want: "+patch configmaps c@a, create configmaps@a"},
+		"apply left it unchanged":     {calls: []suggest.Call{by(apply, "", "get configmaps c@a")}, want: "+create configmaps@a, +patch configmaps c@a, get configmaps c@a"},
+		"apply on the server":         {calls: []suggest.Call{serverSide}, want: "+create configmaps c@a, patch configmaps c@a"},
+		"apply looks at a namespace":  {calls: []suggest.Call{by(apply, "", "get namespaces b@b")}, want: "get namespaces b"},
+		"an exact apply":              {calls: []suggest.Call{serverSide}, options: exact, want: "patch configmaps c@a"},
+		"another release's object":    {calls: []suggest.Call{by(helm, "other", "get services web@a")}, want: "get services web@a"},
+		"an inference that is held":   {calls: []suggest.Call{by(apply, "", "create configmaps c@shop")}, options: ownRule(`{apiGroups: [""], resources: [configmaps], verbs: [patch]}`), want: "create configmaps@shop"},
+		"a request that cannot exist": {calls: []suggest.Call{call("get pods p")}},
+		"a Helm release": {
+			calls: []suggest.Call{by(helm, "shop", "create services web@a"), by(helm, "", revision)},
+			want: "+create secrets@a, +delete secrets@a, +delete services web@a, +get secrets@a, +get services web@a, +list secrets@a, +patch services web@a, " +
+				"create services@a, update secrets@a",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan := suggest.ForJob(jobOf(c.calls...), c.options)
+			if got := grantsOf(plan); got != c.want {
+				t.Errorf("got  %s\nwant %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestAJobGetsOneRoleForEachScope(t *testing.T) {
+	job := jobOf(call("get pods p@a"), call("list nodes"), call("create secrets@a"), call("get pods p@b"), call("get namespaces b@b"))
+	job.Namespaces = []string{"b"}
+	var got []string
+	for _, object := range suggest.ForJob(job, suggest.Options{}).Objects() {
+		got = append(got, string(object.Kind)+"@"+object.Metadata.Namespace)
+	}
+	if want := "[Role@a RoleBinding@a ClusterRole@ ClusterRoleBinding@ Role@b RoleBinding@b]"; fmt.Sprint(got) != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestConsentCoversOneRequest(t *testing.T) {
+	job := jobOf(by(suggest.ToolKubectlApply, "", "create deployments.apps d@kube-system"), call("create pods/exec p@kube-system"), call("get pods p@kube-system"))
+	job.Refusals[0].Consented = true
+	want := "!+patch deployments.apps d@kube-system, !create pods/exec p@kube-system, create deployments.apps@kube-system, get pods p@kube-system"
+	if got := grantsOf(suggest.ForJob(job, suggest.Options{})); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestALargeBoundRoleOffersAPinnedBind(t *testing.T) {
+	for verbs, wantsBind := range map[string]bool{`"get"`: false, `"get" "list" "watch" "update"`: true} {
+		message := strings.Replace(escalates, "roles", "rolebindings", 1) + `{APIGroups:[""], Resources:["configmaps" "services" "endpoints"], Verbs:[` + verbs + `]}`
+		refused := suggest.Refusal{Denial: parser.Parse(message)[0].Denial, Bind: requestFrom("bind clusterroles.rbac.authorization.k8s.io view@a")}
+		refused.Namespace = "a"
+		plan := suggest.ForJob(suggest.Job{User: "amy", Refusals: []suggest.Refusal{refused}}, suggest.Options{})
+		offersBind := slices.ContainsFunc(plan.Fixes, func(fix suggest.Fix) bool {
+			return !fix.Recommended && len(fix.Grants) == 1 && fix.Grants[0].Verb == "bind" && fix.Grants[0].Name == "view"
+		})
+		if offersBind != wantsBind {
+			t.Errorf("with %s: offers bind is %t", verbs, offersBind)
+		}
+	}
+}
