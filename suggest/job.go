@@ -119,9 +119,9 @@ func (p *jobPlanner) readRefusal(refused *Refusal) problem {
 	return next
 }
 
-// needsGrant leaves to the usual causes what no grant ends, and what the manifests hold already.
+// needsGrant leaves to the usual causes what no grant ends, what another user was refused on the way, and what the manifests hold already.
 func (p *jobPlanner) needsGrant(next problem) bool {
-	if next.demand == nil {
+	if next.demand == nil || next.User != p.job.User {
 		return false
 	}
 	rulesOutGrants := func(cause func(*planner, *refusal) diagnosis) bool { return cause(p.planner, next.refusal) != nil }

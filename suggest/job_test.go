@@ -127,6 +127,14 @@ func TestAJobGetsOneRoleForEachScope(t *testing.T) {
 	}
 }
 
+func TestAnotherUsersRefusalGetsNoInference(t *testing.T) {
+	job := jobOf(by(suggest.ToolKubectlApply, "", "get configmaps c@a"))
+	job.Refusals[0].User = "webhook"
+	if got := grantsOf(suggest.ForJob(job, suggest.Options{})); got != "get configmaps c@a" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestConsentCoversOneRequest(t *testing.T) {
 	job := jobOf(by(suggest.ToolKubectlApply, "", "create deployments.apps d@kube-system"), call("create pods/exec p@kube-system"), call("get pods p@kube-system"))
 	job.Refusals[0].Consented = true
