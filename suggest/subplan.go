@@ -1,0 +1,85 @@
+package suggest
+
+import "slices"
+
+// Only returns the plan for the findings that keep accepts.
+func (p Plan) Only(keep func(*Finding) bool) Plan {
+	findings := []Finding{}
+	for i := range p.Findings {
+		if keep(&p.Findings[i]) {
+			findings = append(findings, p.Findings[i])
+		}
+	}
+	return p.remade(findings)
+}
+
+// Grantable returns the part of the plan that can be applied now: its recommended grants, less those
+// that are withheld and those that skip accepts. A finding with none left is dropped.
+func (p Plan) Grantable(skip func(Request) bool) Plan {
+	findings := []Finding{}
+	for _, f := range p.Findings {
+		f.offers = slices.Clone(f.offers)
+		chosen := f.recommended()
+		if chosen == nil {
+			continue
+		}
+		chosen.rating.permissions = chosen.grantable(skip)
+		if len(chosen.rating.permissions) == 0 {
+			continue
+		}
+		f.Risk = chosen.rating.highest()
+		findings = append(findings, f)
+	}
+	return p.remade(findings)
+}
+
+func (o *offer) grantable(skip func(Request) bool) []ratedPermission {
+	all := o.rating.permissions
+	left := slices.DeleteFunc(slices.Clone(all), func(permission ratedPermission) bool {
+		isWithheld := permission.risk == RiskCritical && !o.consented
+		return isWithheld || skip(permission.Request)
+	})
+	// A binding to an existing role cannot give a part of it, so it keeps the rating of the whole.
+	if o.readyRole.name != "" && len(left) > 0 {
+		return all
+	}
+	return left
+}
+
+// remade merges some of the plan's findings anew. A role that comes out unchanged keeps its [Object.Extends].
+func (p Plan) remade(findings []Finding) Plan {
+	extends := map[string]Source{}
+	for _, object := range p.Objects() {
+		extends[object.String()] = object.Extends
+	}
+	fixes := merge(findings)
+	for _, fix := range fixes {
+		for i := range fix.Objects {
+			fix.Objects[i].Extends = extends[fix.Objects[i].String()]
+		}
+	}
+	return Plan{Findings: findings, Fixes: fixes}
+}
+
+// Join lists plans one after another. Their fixes are not merged, so every object keeps its name.
+// A finding that is in several is listed once, as the last one has it, with the fixes of all.
+func Join(plans ...Plan) Plan {
+	joined := Plan{Findings: []Finding{}, Fixes: []Fix{}}
+	places := map[string]int{}
+	for _, plan := range plans {
+		joined.Fixes = append(joined.Fixes, plan.Fixes...)
+		for _, f := range plan.Findings {
+			at, seen := places[f.ID]
+			if !seen {
+				places[f.ID] = len(joined.Findings)
+				joined.Findings = append(joined.Findings, f)
+				continue
+			}
+			earlier := joined.Findings[at]
+			f.offers = slices.Concat(earlier.offers, f.offers)
+			f.Risk = higher(earlier.Risk, f.Risk)
+			joined.Findings[at] = f
+		}
+	}
+	return joined
+}
