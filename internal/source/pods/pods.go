@@ -36,6 +36,8 @@ type Query struct {
 	Tail       int64
 	Follow     bool
 	MaxStreams int
+	// Roster, if set, is told what becomes of each container.
+	Roster *Roster
 }
 
 // reader reads the logs and events of one query.
@@ -109,6 +111,7 @@ func (r *reader) lostPod(pod *corev1.Pod) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, t := range r.tails[pod.UID] {
+		t.entry.lostPod()
 		close(t.deleted)
 	}
 	delete(r.tails, pod.UID)
@@ -116,7 +119,12 @@ func (r *reader) lostPod(pod *corev1.Pod) {
 }
 
 func (r *reader) startTail(ctx context.Context, pod *corev1.Pod, container string) {
-	t := newTail(r, pod, container)
+	var place *entry
+	if r.Roster != nil {
+		owners := r.selection.workloads.lineage(ctx, podWorkload(pod))
+		place = r.Roster.enter(pod, container, owners)
+	}
+	t := newTail(r, pod, container, place)
 	if r.tails[pod.UID] == nil {
 		r.tails[pod.UID] = map[string]*tail{}
 	}

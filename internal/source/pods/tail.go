@@ -49,6 +49,7 @@ type tail struct {
 	*reader
 	namespace, pod, container string
 	feed                      *source.Feed
+	entry                     *entry
 	status                    atomic.Pointer[corev1.ContainerStatus]
 	changed, deleted          chan struct{}
 	// predecessorDone, if set, is closed when this tail may start to parse.
@@ -63,12 +64,12 @@ type tail struct {
 	unfinished []byte
 }
 
-func newTail(r *reader, pod *corev1.Pod, container string) *tail {
+func newTail(r *reader, pod *corev1.Pod, container string, place *entry) *tail {
 	name := pod.Namespace + "/" + pod.Name + "/" + container
 	r.sink.Opened(name, 0)
 	t := &tail{
-		reader: r, namespace: pod.Namespace, pod: pod.Name, container: container,
-		feed:    source.NewFeed(r.sink, name, source.FeedOptions{Live: r.Follow, Reporter: accountOf(pod.Namespace, &pod.Spec)}),
+		reader: r, namespace: pod.Namespace, pod: pod.Name, container: container, entry: place,
+		feed:    source.NewFeed(entrySink{r.sink, place}, name, source.FeedOptions{Live: r.Follow, Reporter: accountOf(pod.Namespace, &pod.Spec)}),
 		changed: make(chan struct{}, 1),
 		deleted: make(chan struct{}),
 	}
@@ -90,6 +91,7 @@ func (t *tail) update(pod *corev1.Pod) {
 }
 
 func (t *tail) takeStatus(pod *corev1.Pod) {
+	t.entry.sawPod(pod)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
 		if status.Name == t.container {
 			t.status.Store(&status)
@@ -118,6 +120,7 @@ func (t *tail) run(ctx context.Context) {
 		wasTerminated := t.isTerminated()
 		err := t.attempt(ctx)
 		if isNoLog(err) {
+			t.entry.sawLog(LogAbsent)
 			err = nil
 		}
 		advanced := !t.bookmark.since.Equal(readUpTo)
@@ -161,6 +164,7 @@ func (t *tail) report(ctx context.Context, cause error) {
 	if ctx.Err() != nil {
 		return
 	}
+	t.entry.sawLog(LogFailed)
 	err := fmt.Errorf("reading the log of %s: %w", t.feed.Name(), cause)
 	if t.Follow && !apierrors.IsForbidden(err) {
 		t.sink.Warn(fmt.Errorf("%w; still trying", err))
@@ -228,6 +232,7 @@ func (t *tail) readCurrent(ctx, turn context.Context) error {
 	}
 	part := logPart{skipsStart: t.limitsLines(), reachesEnd: !t.Follow}
 	t.connected = true
+	t.entry.sawLog(LogRead)
 	return t.copyLines(stream, part)
 }
 
@@ -241,6 +246,9 @@ func (t *tail) readPrevious(ctx context.Context) error {
 		return err
 	}
 	defer stream.Close()
+	if !t.connected {
+		t.entry.sawLog(LogRead) // A container in back-off may have no other log.
+	}
 	return t.copyLines(stream, logPart{reachesEnd: true})
 }
 
