@@ -150,6 +150,13 @@ func (in *Input) Tallies(ids []string) []Tally {
 	return tallies
 }
 
+// revision rises whenever the findings change in anything but their counts.
+func (in *Input) revision() int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.collector.Revision()
+}
+
 func (in *Input) progress() Progress {
 	in.mu.Lock()
 	defer in.mu.Unlock()

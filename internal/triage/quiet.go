@@ -1,0 +1,184 @@
+package triage
+
+// A QuietRun fixes a workload that exists only as a pod, where each grant lets it reach its next denial.
+//
+// It works in rounds. Once a burst of denials has settled, a round has the cluster
+// review every finding, and offers the grants that are still missing as one batch.
+// The ledger keeps each permission from being offered twice, and keeps the batches
+// for the output, since by then the session's plan only says "already allowed".
+// The clock says when a round is due, and when the run is over.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const (
+	quietPoll = 50 * time.Millisecond
+	// maxBatches ends a run that would grant for ever, as for a workload that reads a new Secret on each try.
+	maxBatches = 50
+)
+
+// ErrInterrupted means that a run was stopped before it was quiet.
+var ErrInterrupted = errors.New("interrupted before it was quiet")
+
+// QuietOptions say how a [QuietRun] deals with the user.
+type QuietOptions struct {
+	// Period is how long nothing new may be denied.
+	Period time.Duration
+	// Unattended leaves out of each batch the findings that [Session.CheckUnattended] refuses.
+	Unattended bool
+	// Consent returns an error unless the batch may be applied.
+	Consent func(batch suggest.Plan) error
+	// Found is called for each new finding, and Say for each line of an apply's report.
+	Found func(*parser.Finding)
+	Say   func(string)
+}
+
+// QuietRun applies a session's fixes as they come. It is not safe for concurrent use.
+type QuietRun struct {
+	QuietOptions
+	session *Session
+	clock   quietClock
+	ledger  *ledger
+	// revision is that of the findings when they were last looked at.
+	revision int
+}
+
+// UntilQuiet prepares a run. Call it before any source starts, on a session that uses a cluster.
+func (s *Session) UntilQuiet(options QuietOptions) *QuietRun {
+	s.Input.KeepFresh = true
+	return &QuietRun{QuietOptions: options, session: s, ledger: newLedger(), clock: quietClock{period: options.Period, lastNews: time.Now()}}
+}
+
+// Run returns when it is quiet, the input has ended, or ctx has. A batch that is refused or fails becomes a notice, and the run goes on.
+func (q *QuietRun) Run(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ErrInterrupted
+		case <-time.After(quietPoll):
+		}
+		progress := q.session.Input.progress()
+		if progress.Done && ctx.Err() == nil {
+			return errors.New("the input ended before it was quiet")
+		}
+		now := time.Now()
+		if progress.Sources == 0 {
+			q.clock.restart(now) // Nothing is being listened to yet.
+		}
+		q.observe(now)
+		switch q.clock.next(now) {
+		case stepWait:
+		case stepEnd:
+			return nil
+		case stepRound:
+			q.clock.beganRound(now)
+			err := q.round(ctx)
+			if err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+	}
+}
+
+// observe tells the clock what has been read. Another name in a known finding is a change, and not news.
+func (q *QuietRun) observe(now time.Time) {
+	for _, f := range q.session.Input.TakeFresh() {
+		if q.session.options.Concerns(&f.Denial) {
+			q.Found(&f)
+			q.clock.restart(now)
+		}
+	}
+	revision := q.session.Input.revision()
+	if revision != q.revision {
+		q.revision = revision
+		q.clock.changed(now)
+	}
+}
+
+func (q *QuietRun) round(ctx context.Context) error {
+	// A finding that comes during the review may miss it, so it waits for the next round.
+	reviewed := sets.New[string]()
+	for _, f := range q.session.Input.Findings() {
+		reviewed.Insert(f.ID)
+	}
+	if err := q.session.Cluster.Diagnose(ctx); err != nil {
+		return err
+	}
+	batch := q.nextBatch(reviewed)
+	if len(batch.Objects()) == 0 {
+		return nil
+	}
+	if len(q.ledger.batches) == maxBatches {
+		return fmt.Errorf("stopped after %d batches, with no end in sight: if the names change on each try, one grant without names covers them all", maxBatches)
+	}
+	q.ledger.offer(batch)
+	q.apply(ctx, batch)
+	q.clock.restart(time.Now())
+	return nil
+}
+
+func (q *QuietRun) nextBatch(reviewed sets.Set[string]) suggest.Plan {
+	missing := q.session.Plan().Grantable(q.ledger.has)
+	return missing.Only(func(f *suggest.Finding) bool { return reviewed.Has(f.ID) && q.mayOffer(f) })
+}
+
+// mayOffer judges each finding by itself, so that a high-risk one does not hold back the others.
+func (q *QuietRun) mayOffer(f *suggest.Finding) bool {
+	if !q.Unattended {
+		return true
+	}
+	err := q.session.CheckUnattended(f.Own())
+	if err != nil {
+		q.session.Notices.Warn(fmt.Errorf("%w; only low-risk grants are applied", err))
+	}
+	return err == nil
+}
+
+func (q *QuietRun) apply(ctx context.Context, batch suggest.Plan) {
+	if !q.awaitConsent(ctx, batch) {
+		return
+	}
+	// A signal must not leave half a batch, or objects that the ledger does not know of.
+	ctx = context.WithoutCancel(ctx)
+	client := q.session.Cluster.inUse()
+	q.Say("applying to " + client.String())
+	outcome, err := client.Apply(ctx, batch.Objects())
+	q.ledger.record(batch, outcome)
+	lines := outcome.Lines()
+	if err == nil {
+		// Only the grants are confirmed here. A finding may need more, which is withheld.
+		var verdict []string
+		verdict, err = q.session.Cluster.confirm(ctx, client, grantsIn(batch))
+		lines = append(lines, verdict...)
+	}
+	for _, line := range lines {
+		q.Say(line)
+	}
+	if err != nil {
+		q.session.Notices.Fail(fmt.Errorf("%w; this batch is not tried again", err))
+	}
+}
+
+// awaitConsent gives up when ctx ends, since a question on the terminal cannot be cancelled.
+func (q *QuietRun) awaitConsent(ctx context.Context, batch suggest.Plan) bool {
+	answer := make(chan error, 1)
+	go func() { answer <- q.Consent(batch) }()
+	select {
+	case <-ctx.Done():
+		return false
+	case err := <-answer:
+		if err != nil {
+			q.Say(err.Error() + "; these permissions are not offered again")
+		}
+		return err == nil && ctx.Err() == nil
+	}
+}

@@ -1,0 +1,87 @@
+package triage
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// ledger remembers what a [QuietRun] has offered, and what of it was granted.
+type ledger struct {
+	offered, granted sets.Set[suggest.Request]
+	// batches hold only what was granted.
+	batches []suggest.Plan
+}
+
+func newLedger() *ledger {
+	return &ledger{offered: sets.New[suggest.Request](), granted: sets.New[suggest.Request]()}
+}
+
+// has reports whether a permission has been offered, or a wider one granted.
+// The cluster's answer is not enough: it lags, and the user may not be allowed to ask.
+func (l *ledger) has(r suggest.Request) bool {
+	if l.offered.Has(r) {
+		return true
+	}
+	everyName, everywhere := r, r
+	everyName.Name = ""
+	everywhere.Namespace = ""
+	both := everyName
+	both.Namespace = ""
+	return l.granted.HasAny(everyName, everywhere, both)
+}
+
+func (l *ledger) offer(batch suggest.Plan) { l.offered.Insert(grantsIn(batch)...) }
+
+// record keeps the part of a batch whose bindings exist. A role alone grants nothing.
+func (l *ledger) record(batch suggest.Plan, outcome cluster.Outcome) {
+	if len(outcome.NotCreated) > 0 {
+		bound := boundIn(batch, slices.Concat(outcome.Created, outcome.Unchanged))
+		batch = batch.Grantable(func(r suggest.Request) bool { return !bound.Has(r) })
+	}
+	if len(batch.Findings) == 0 {
+		return
+	}
+	l.granted.Insert(grantsIn(batch)...)
+	l.batches = append(l.batches, batch)
+}
+
+func boundIn(batch suggest.Plan, existing []suggest.Object) sets.Set[suggest.Request] {
+	exists := sets.New[string]()
+	for _, object := range existing {
+		exists.Insert(object.String())
+	}
+	bound := sets.New[suggest.Request]()
+	for _, fix := range batch.Fixes {
+		namespaces := sets.New[string]()
+		for _, object := range fix.Objects {
+			if object.RoleRef != nil && exists.Has(object.String()) {
+				namespaces.Insert(object.Metadata.Namespace)
+			}
+		}
+		for _, g := range fix.Grants {
+			if fix.Recommended && namespaces.Has(g.Namespace) {
+				bound.Insert(g.Request)
+			}
+		}
+	}
+	return bound
+}
+
+// grantsIn lists the permissions that applying a plan gives.
+func grantsIn(plan suggest.Plan) []suggest.Request {
+	var requests []suggest.Request
+	for i := range plan.Fixes {
+		fix := &plan.Fixes[i]
+		if !isApplied(fix) {
+			continue
+		}
+		for _, g := range fix.Grants {
+			requests = append(requests, g.Request)
+		}
+	}
+	return requests
+}

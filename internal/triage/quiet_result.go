@@ -1,0 +1,86 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// QuietResult is how a [QuietRun] ended.
+type QuietResult struct {
+	// Plan has the batches as they were applied, and then the fixes for the findings that remain.
+	Plan suggest.Plan
+	// Granted counts the permissions.
+	Granted int
+	// Resolved are the findings that an access review allows now, and Remaining the others.
+	Resolved, Remaining []Item
+}
+
+// Finish has the cluster review every finding once more. Call it when the sources have stopped.
+// If the review fails, that is a failure of the session, and the earlier answers stand.
+func (q *QuietRun) Finish(ctx context.Context) QuietResult {
+	err := q.session.Cluster.Diagnose(ctx)
+	if err == nil {
+		err = q.reviewUnlistedNames(ctx)
+	}
+	if err != nil {
+		q.session.Notices.Fail(err)
+	}
+	return q.result()
+}
+
+func (q *QuietRun) reviewUnlistedNames(ctx context.Context) error {
+	var requests []suggest.Request
+	for _, f := range q.session.Plan().Findings {
+		if f.MoreNames {
+			requests = append(requests, toResolve(&f)...)
+		}
+	}
+	_, err := q.session.Cluster.review(ctx, q.session.Cluster.inUse(), requests)
+	if errors.Is(err, cluster.ErrMayNotReview) {
+		return nil // Diagnose has said so.
+	}
+	return err
+}
+
+// toResolve lists what must be allowed. If a finding has more names than it lists, only a grant for every name is sure to cover them.
+func toResolve(f *suggest.Finding) []suggest.Request {
+	if !f.MoreNames {
+		return f.Requests
+	}
+	requests := slices.Clone(f.Requests)
+	for i := range requests {
+		requests[i].Name = ""
+	}
+	return slices.Compact(requests)
+}
+
+func (q *QuietRun) result() QuietResult {
+	isOpen := func(f *suggest.Finding) bool { return !q.session.Cluster.allows(toResolve(f)) }
+	plan := q.session.Plan()
+	result := QuietResult{Granted: q.ledger.granted.Len()}
+	for _, item := range q.session.Items(plan) {
+		if isOpen(item.Finding) {
+			result.Remaining = append(result.Remaining, item)
+		} else {
+			result.Resolved = append(result.Resolved, item)
+		}
+	}
+	remaining := plan.Only(isOpen)
+	for i := range remaining.Fixes {
+		q.markUnapplied(&remaining.Fixes[i])
+	}
+	result.Plan = suggest.Join(suggest.Join(q.ledger.batches...), remaining)
+	return result
+}
+
+// markUnapplied tells a fix apart from the granted ones that it is printed with.
+func (q *QuietRun) markUnapplied(fix *suggest.Fix) {
+	isMissing := func(g suggest.Grant) bool { return !q.ledger.granted.Has(g.Request) }
+	if isApplied(fix) && slices.ContainsFunc(fix.Grants, isMissing) {
+		fix.Warnings = append(fix.Warnings, "this fix was not applied")
+	}
+}

@@ -1,0 +1,172 @@
+package triage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/source/pods"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+func TestQuietClock(t *testing.T) {
+	var trickle []int
+	for at := 0; at < 20_000; at += 200 {
+		trickle = append(trickle, at)
+	}
+	// Times are in milliseconds.
+	for name, c := range map[string]struct {
+		period        int
+		news, changes []int
+		want          string
+	}{
+		"silence":                       {period: 2000, want: "end 2000"},
+		"a burst is one round":          {period: 2000, news: []int{0, 100, 400}, want: "round 900 end 2400"},
+		"news starts the wait again":    {period: 2000, news: []int{0, 1900}, want: "round 500 round 2400 end 3900"},
+		"another name does not":         {period: 2000, news: []int{0}, changes: []int{1000}, want: "round 500 round 1500 end 2000"},
+		"a short period gets its round": {period: 100, news: []int{0}, want: "round 500 end 600"},
+		"endless changes":               {period: 4000, changes: trickle, want: "round 3000 round 6200 end 6300"},
+	} {
+		start := time.Unix(1, 0)
+		clock := quietClock{period: time.Duration(c.period) * time.Millisecond, lastNews: start}
+		var got []string
+		for at, step := 0, stepWait; step != stepEnd; at += 100 {
+			now := start.Add(time.Duration(at) * time.Millisecond)
+			if slices.Contains(c.news, at) {
+				clock.restart(now)
+				clock.changed(now)
+			}
+			if slices.Contains(c.changes, at) {
+				clock.changed(now)
+			}
+			step = clock.next(now)
+			if step == stepRound {
+				clock.beganRound(now)
+				got = append(got, fmt.Sprint("round ", at))
+			}
+			if step == stepEnd {
+				got = append(got, fmt.Sprint("end ", at))
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q, want %s", name, got, c.want)
+		}
+	}
+}
+
+func gettingPod(name string) string {
+	return fmt.Sprintf("pods %q is forbidden: User %q cannot get resource \"pods\" in API group \"\" in the namespace \"shop\"\n", name, op)
+}
+
+// offer reads more of the log, and offers the next batch. The cluster never answers.
+func (q *QuietRun) offer(log string) suggest.Plan {
+	source.Text(q.session.Input, "log", log)
+	all := sets.New[string]()
+	for _, f := range q.session.Input.Findings() {
+		all.Insert(f.ID)
+	}
+	batch := q.nextBatch(all)
+	q.ledger.offer(batch)
+	return batch
+}
+
+func TestQuietBatches(t *testing.T) {
+	services, secrets := listing("services", "shop"), listing("secrets", "shop")
+	for name, c := range map[string]struct {
+		options       suggest.Options
+		yes, refused  bool
+		first, second string
+		want          string
+	}{
+		"only what is new":        {first: services, second: services + secrets, want: "[list services] [list secrets]"},
+		"a refusal stands":        {refused: true, first: services, second: services + secrets, want: "[list services] [list secrets]"},
+		"a name that varies":      {first: gettingPod("a"), second: gettingPod("b"), want: "[get pods] []"},
+		"exact names":             {options: suggest.Options{Exact: true}, first: gettingPod("a"), second: gettingPod("b"), want: `[get pods "a"] [get pods "b"]`},
+		"a wider grant covers":    {first: listing("services", ""), second: services, want: "[list services] []"},
+		"a wider refusal doesn't": {refused: true, first: listing("services", ""), second: services, want: "[list services] [list services]"},
+		"high blocks nothing":     {yes: true, first: secrets + services, want: "[list services] []"},
+		"high with a subject":     {options: suggest.Options{Facts: suggest.Facts{Subject: op}}, yes: true, first: secrets, want: "[list secrets] []"},
+		"critical":                {first: nodeProxy, second: services, want: "[] [list services]"},
+		"critical, allowed":       {options: suggest.Options{AllowCritical: true}, first: nodeProxy, want: "[get nodes/proxy] []"},
+		"critical needs subject":  {options: suggest.Options{AllowCritical: true}, yes: true, first: nodeProxy, want: "[] []"},
+	} {
+		q := NewSession(c.options).UntilQuiet(QuietOptions{Unattended: c.yes})
+		first := q.offer(c.first)
+		if !c.refused {
+			q.ledger.record(first, cluster.Outcome{Created: first.Objects()})
+		}
+		second := q.offer(c.second)
+		if got := fmt.Sprint(grantsIn(first), grantsIn(second)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestQuietResultKeepsWhatAFailedBatchGranted(t *testing.T) {
+	q := NewSession(suggest.Options{}).UntilQuiet(QuietOptions{})
+	batch := q.offer(listing("services", "shop") + listing("services", "depot"))
+	var outcome cluster.Outcome
+	for _, object := range batch.Objects() {
+		if object.RoleRef != nil && object.Metadata.Namespace == "depot" {
+			outcome.NotCreated = append(outcome.NotCreated, object)
+		} else {
+			outcome.Created = append(outcome.Created, object)
+		}
+	}
+	q.ledger.record(batch, outcome)
+	q.session.answer(true)
+
+	result := q.result()
+	var got []string
+	for _, fix := range result.Plan.Fixes {
+		got = append(got, fmt.Sprint(fix.Grants[0].Namespace, fix.Warnings))
+	}
+	if want := "shop[] depot[this fix was not applied]"; strings.Join(got, " ") != want || result.Granted != 1 || len(result.Remaining) != 1 {
+		t.Errorf("got %q, %d granted and %d remaining, want %s", got, result.Granted, len(result.Remaining), want)
+	}
+}
+
+func TestQuietResultDoubtsUnlistedNames(t *testing.T) {
+	q := NewSession(suggest.Options{Exact: true}).UntilQuiet(QuietOptions{})
+	for i := range 40 {
+		batch := q.offer(gettingPod(fmt.Sprint("p", i)))
+		q.ledger.record(batch, cluster.Outcome{Created: batch.Objects()})
+	}
+	q.session.answer(true)
+	result := q.result()
+	if len(result.Remaining) != 1 || len(result.Plan.Findings) != 1 {
+		t.Fatalf("got %d remaining of %d, want 1 of 1", len(result.Remaining), len(result.Plan.Findings))
+	}
+	if own := grantsIn(result.Plan.Findings[0].Own()); len(own) != result.Granted {
+		t.Errorf("the finding's own part has %d of %d grants", len(own), result.Granted)
+	}
+}
+
+func TestRestartReasons(t *testing.T) {
+	for name, c := range map[string]struct {
+		life            pods.Life
+		watch           []string
+		loggedByAnother bool
+		want            RestartReason
+	}{
+		"running":          {life: pods.Alive, want: NoRestart},
+		"in back-off":      {life: pods.BackingOff, want: RestartBackingOff},
+		"ended":            {life: pods.Ended, want: RestartEnded},
+		"deleted for good": {life: pods.Deleted, want: RestartEnded},
+		"a bystander":      {life: pods.Ended, loggedByAnother: true, want: NoRestart},
+		"a setting":        {life: pods.Alive, watch: []string{"shop"}, want: RestartForSettings},
+	} {
+		s := sessionWith(reflector+listing("pods", ""), suggest.Facts{WatchNamespaces: c.watch})
+		result := s.UntilQuiet(QuietOptions{}).result()
+		container := pods.Container{Life: c.life, Findings: map[string]bool{s.first().ID: !c.loggedByAnother}}
+		if got := result.RestartReason(&container); got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+	}
+}
