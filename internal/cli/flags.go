@@ -17,6 +17,7 @@ type flags struct {
 	rbac                         []string
 	tui, fromCluster, apply, yes bool
 	exitCode, follow             bool
+	untilQuiet                   durationFlag
 	kube                         *genericclioptions.ConfigFlags
 }
 
@@ -61,7 +62,10 @@ func (f *flags) validate() error {
 		{f.tui && f.output.format() != report.Default(), "--tui prints YAML when it quits, so it takes no other -o"},
 		{f.tui && f.apply, "--apply and --tui exclude each other: in the TUI, press a"},
 		{f.yes && !f.apply, "--yes only has a meaning with --apply"},
-		{f.apply && f.follow, "--apply needs an input that ends: drop -f, or press a in the TUI"},
+		{f.apply && f.follow && !f.untilQuiet.isSet, "--apply needs an input that ends: drop -f, or press a in the TUI; for pods, add --until-quiet 30s"},
+		{f.untilQuiet.isSet && !f.follow, "--until-quiet waits for new denials, so it needs -f"},
+		{f.untilQuiet.isSet && !f.apply, "--until-quiet grants what is denied, so it needs --apply"},
+		{f.untilQuiet.isSet && f.untilQuiet.Duration <= 0, "--until-quiet needs a positive duration, such as 30s"},
 		{f.output.format().IsPatch() && len(f.rbac) == 0, "-o diff needs manifests to patch: pass --rbac PATH"},
 	} {
 		if wrong.is {

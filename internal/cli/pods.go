@@ -27,6 +27,8 @@ func (a *app) podsCommand() *cobra.Command {
   rbactriage pods deploy/op -n shop -f      follow a Deployment (also sts, ds, rs, job, cronjob)
   rbactriage pods -l app=op --since 1h      pods by label
   rbactriage pods -A --tail 1000            the whole cluster, once
+  rbactriage pods deploy/op -f --apply --until-quiet 30s
+                                            grant what it is denied, until nothing new is
 
 Reads every container's log, the previous one after a restart, and the Warning events of the
 pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
@@ -57,9 +59,16 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 			if len(a.rbac) == 0 {
 				a.options.Namespace = ""
 			}
-			return a.run(cmd.Context(), input{client: client, live: a.follow, endless: a.follow, read: func(ctx context.Context, sink source.Sink) {
+			if a.untilQuiet.isSet {
+				query.Roster = &pods.Roster{}
+			}
+			in := input{client: client, live: a.follow, endless: a.follow, read: func(ctx context.Context, sink source.Sink) {
 				pods.Read(ctx, sink, client.API, client.Streams, query)
-			}})
+			}}
+			if a.untilQuiet.isSet {
+				return a.runUntilQuiet(cmd.Context(), in, query.Roster)
+			}
+			return a.run(cmd.Context(), in)
 		},
 	}
 	set := cmd.Flags()
@@ -68,6 +77,7 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 	set.DurationVar(&query.Since, "since", 0, "only lines and events newer than this, such as 10m")
 	set.Int64Var(&query.Tail, "tail", -1, "only each log's last `lines`; -1 is all")
 	set.IntVar(&query.MaxStreams, "max-streams", 250, "logs to keep open at once; further ones take turns")
+	set.Var(&a.untilQuiet, "until-quiet", "with -f and --apply: apply each new batch, and end when nothing new is denied for this `duration`")
 	return cmd
 }
 

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/source/pods"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// runUntilQuiet follows pods and applies their fixes. However that ends, it prints what was granted.
+func (a *app) runUntilQuiet(ctx context.Context, in input, roster *pods.Roster) error {
+	if err := a.checkCanAsk(); err != nil {
+		return err
+	}
+	session := a.startSession(in, true)
+	run := session.UntilQuiet(triage.QuietOptions{
+		Period:     a.untilQuiet.Duration,
+		Unattended: a.yes,
+		Consent:    func(batch suggest.Plan) error { return a.getConsent(session, in.client, batch) },
+		Found:      func(f *parser.Finding) { a.say("found: " + report.Headline(f)) },
+		Say:        a.say,
+	})
+	reading, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	var running sync.WaitGroup
+	running.Go(func() {
+		in.read(reading, session.Input)
+		session.Input.Finish()
+	})
+	runErr := run.Run(reading)
+	stop() // This ends the reading, and a second signal ends the program at once.
+	running.Wait()
+	if runErr != nil {
+		session.Notices.Fail(runErr)
+	}
+
+	result := run.Finish(ctx)
+	if err := a.printQuietResult(session, &result); err != nil {
+		session.Notices.Fail(err)
+	}
+	containers := roster.Containers()
+	a.sayRestarts(&result, containers)
+	a.sayRemaining(&result)
+	return a.quietVerdict(session, &result, containers)
+}
+
+// checkCanAsk fails at the start, and not at the first batch, which may be minutes away.
+func (a *app) checkCanAsk() error {
+	if a.yes {
+		return nil
+	}
+	in, _, err := tea.OpenTTY()
+	if err != nil {
+		return errors.New("there is no terminal to confirm on: pass --yes to apply from a script; nothing was applied")
+	}
+	return in.Close()
+}
+
+func (a *app) printQuietResult(session *triage.Session, result *triage.QuietResult) error {
+	onlyOldDenials := len(result.Plan.Findings) == 0 && len(result.Resolved) > 0
+	if !onlyOldDenials {
+		return a.print(session, result.Plan)
+	}
+	// print would say that there were no denials.
+	format := a.output.format()
+	if format.IsPatch() {
+		return nil
+	}
+	_, err := io.WriteString(a.Out, format.Render(result.Plan))
+	return err
+}
+
+// quietVerdict says how the run went, and gives its exit status.
+func (a *app) quietVerdict(session *triage.Session, result *triage.QuietResult, containers []pods.Container) error {
+	anyRead := false
+	for _, c := range containers {
+		anyRead = anyRead || c.Log == pods.LogRead
+		isMissed := c.Log == pods.LogFailed || c.Log == pods.LogUnanswered
+		if isMissed && c.Life != pods.Deleted {
+			session.Notices.Fail(fmt.Errorf("the log of %s/%s/%s was not read to its end, so it may hold more denials", c.Namespace, c.Pod, c.Name))
+		}
+	}
+	if !anyRead {
+		a.say("no container's log was read, so this is no all clear")
+	}
+	findings := len(result.Resolved) + len(result.Remaining)
+	a.say(fmt.Sprintf("granted %s; %d of %s resolved", counted(int64(result.Granted), "permission"), len(result.Resolved), counted(int64(findings), "finding")))
+	if session.Status().Failed {
+		return exitStatus(exitFailure)
+	}
+	if anyRead {
+		a.say(fmt.Sprintf("nothing new was denied for %s. A workload that gave up quietly, or waits longer to retry, shows no new denial either: check that it works", a.untilQuiet.Duration))
+	}
+	switch {
+	case len(result.Remaining) > 0:
+		return exitStatus(exitFindings)
+	case !anyRead:
+		return exitStatus(exitFailure)
+	case a.exitCode && findings > 0:
+		return exitStatus(exitFindings)
+	}
+	return nil
+}

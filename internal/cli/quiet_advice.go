@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/internal/source/pods"
+	"github.com/rbactriage/rbactriage/internal/triage"
+)
+
+var whyRemaining = map[triage.State]string{
+	triage.StateGrant:    "no access review allows it yet",
+	triage.StateChange:   "it needs a change that is not a grant",
+	triage.StateNeeds:    "its fix needs more than the message says",
+	triage.StateWithheld: "its grant is critical, and withheld without --allow-critical",
+	triage.StateLeftOut:  "it was left out",
+	triage.StateResolved: "it has more names than were granted",
+	triage.StateAllowed:  "the roles allow it, but no access review does",
+}
+
+var whyRestart = map[triage.RestartReason]string{
+	triage.RestartForSettings: "needs a change of its spec or settings, which a running pod does not pick up. After the change, restart it",
+	triage.RestartEnded:       "logged a denial and has ended, so its next denial may be still to come. Restart it",
+	triage.RestartBackingOff:  "logged a denial and is in back-off, so it may not try again for 5 minutes. Restart it",
+}
+
+func (a *app) sayRemaining(result *triage.QuietResult) {
+	for _, item := range result.Remaining {
+		a.say(fmt.Sprintf("not resolved: %s (%s)", report.Headline(&item.Finding.Finding), whyRemaining[item.State]))
+	}
+}
+
+// sayRestarts gives each command once, however many replicas need it.
+func (a *app) sayRestarts(result *triage.QuietResult, containers []pods.Container) {
+	said := map[string]bool{}
+	for i := range containers {
+		c := &containers[i]
+		reason := result.RestartReason(c)
+		how := a.howToRestart(c)
+		if reason == triage.NoRestart || said[how] {
+			continue
+		}
+		said[how] = true
+		a.say(fmt.Sprintf("container %s of pod %s/%s %s, then run this command again: %s", c.Name, c.Namespace, c.Pod, whyRestart[reason], how))
+	}
+	if result.ChangesPodSpec() {
+		a.say("a change of a pod's spec holds only for new pods: make it in the workload's template, or create the pod again")
+	}
+}
+
+func (a *app) howToRestart(c *pods.Container) string {
+	arguments := c.RestartArguments()
+	if arguments == nil {
+		return fmt.Sprintf("create pod %s/%s, or its Job, again from the manifest", c.Namespace, c.Pod)
+	}
+	// The command must reach the same cluster as this run did.
+	if path := *a.kube.KubeConfig; path != "" {
+		arguments = append(arguments, "--kubeconfig", path)
+	}
+	if name := *a.kube.Context; name != "" {
+		arguments = append(arguments, "--context", name)
+	}
+	return safe.Command(append([]string{"kubectl"}, arguments...)...)
+}
