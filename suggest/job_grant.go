@@ -123,7 +123,11 @@ func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 		}
 	}
 	for _, g := range p.history.laterLife() {
-		g.Request = p.placed(g.by(p.job.User))
+		g.Request = g.by(p.job.User)
+		// A namespace that the job only worked in was there all along.
+		if p.history.names(g.Request) {
+			g.Request = p.placed(g.Request)
+		}
 		if p.whyUnpinned(g.Request) != "" {
 			g.Name = ""
 		}

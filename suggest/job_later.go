@@ -35,7 +35,12 @@ func afterApply(c Call) []Grant {
 	if c.Name == "" || isProbe || !among(c.Verb, "get", "create", "patch") {
 		return nil
 	}
-	return because("kubectl apply creates an object that is missing, and patches one that has changed", c.with("patch", c.Name), c.creation())
+	grants := because("kubectl apply creates an object that is missing, and patches one that has changed", c.with("patch", c.Name), c.creation())
+	if c.ServerSide || c.Namespace == "" || c.isForItsNamespace() {
+		return grants
+	}
+	probe := Request{Verb: "get", Resource: "namespaces", Name: c.Namespace, Namespace: c.Namespace}
+	return append(grants, because("kubectl gets the namespace of an object that is missing", probe)...)
 }
 
 func afterHelm(c Call) []Grant {

@@ -66,6 +66,11 @@ func newHistory(calls []Call) history {
 	return h
 }
 
+func (h *history) names(r Request) bool {
+	_, wasNamed := h.objects[objectOf(r)]
+	return wasNamed
+}
+
 // variation is why the next run will ask for another name.
 type variation string
 

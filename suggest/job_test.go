@@ -92,13 +92,13 @@ func TestForJob(t *testing.T) {
 		"a wider grant is enough":     {calls: []suggest.Call{call("list configmaps c@a"), call("list configmaps")}, options: exact, want: "list configmaps"},
 		"a withheld one is not":       {calls: []suggest.Call{call("list secrets s@kube-system"), call("list secrets@kube-system")}, want: "!list secrets@kube-system, list secrets s@kube-system"},
 		"a namespace may be new":      {calls: []suggest.Call{call("get namespaces b@b")}, want: "get namespaces b"},
-		"apply created it":            {calls: []suggest.Call{by(apply, "", "create configmaps c@a")}, want: "+patch configmaps c@a, create configmaps@a"},
-		"apply left it unchanged":     {calls: []suggest.Call{by(apply, "", "get configmaps c@a")}, want: "+create configmaps@a, +patch configmaps c@a, get configmaps c@a"},
+		"apply created it":            {calls: []suggest.Call{by(apply, "", "create configmaps c@a")}, want: "+get namespaces a@a, +patch configmaps c@a, create configmaps@a"},
+		"apply left it unchanged":     {calls: []suggest.Call{by(apply, "", "get configmaps c@a")}, want: "+create configmaps@a, +get namespaces a@a, +patch configmaps c@a, get configmaps c@a"},
 		"apply on the server":         {calls: []suggest.Call{serverSide}, want: "+create configmaps c@a, patch configmaps c@a"},
 		"apply looks at a namespace":  {calls: []suggest.Call{by(apply, "", "get namespaces b@b")}, want: "get namespaces b"},
 		"an exact apply":              {calls: []suggest.Call{serverSide}, options: exact, want: "patch configmaps c@a"},
 		"another release's object":    {calls: []suggest.Call{by(helm, "other", "get services web@a")}, want: "get services web@a"},
-		"an inference that is held":   {calls: []suggest.Call{by(apply, "", "create configmaps c@shop")}, options: ownRule(`{apiGroups: [""], resources: [configmaps], verbs: [patch]}`), want: "create configmaps@shop"},
+		"an inference that is held":   {calls: []suggest.Call{by(apply, "", "create configmaps c@shop")}, options: ownRule(`{apiGroups: [""], resources: [configmaps], verbs: [patch]}`), want: "+get namespaces shop@shop, create configmaps@shop"},
 		"a request that cannot exist": {calls: []suggest.Call{call("get pods p")}},
 		"a Helm release": {
 			calls: []suggest.Call{by(helm, "shop", "create services web@a"), by(helm, "", revision)},
@@ -138,7 +138,7 @@ func TestAnotherUsersRefusalGetsNoInference(t *testing.T) {
 func TestConsentCoversOneRequest(t *testing.T) {
 	job := jobOf(by(suggest.ToolKubectlApply, "", "create deployments.apps d@kube-system"), call("create pods/exec p@kube-system"), call("get pods p@kube-system"))
 	job.Refusals[0].Consented = true
-	want := "!+patch deployments.apps d@kube-system, !create pods/exec p@kube-system, create deployments.apps@kube-system, get pods p@kube-system"
+	want := "!+patch deployments.apps d@kube-system, !create pods/exec p@kube-system, +get namespaces kube-system@kube-system, create deployments.apps@kube-system, get pods p@kube-system"
 	if got := grantsOf(suggest.ForJob(job, suggest.Options{})); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

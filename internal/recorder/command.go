@@ -53,12 +53,16 @@ func (c Command) run(ctx context.Context, env []string, signals *signalTrap) (en
 	if err := cmd.Start(); err != nil {
 		return ending{}, err
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	var exitErr error
+	done := make(chan struct{})
+	go func() {
+		exitErr = cmd.Wait()
+		close(done)
+	}()
 
 	select {
-	case err := <-done:
-		return endingOf(err, signals), nil
+	case <-done:
+		return endingOf(exitErr, signals), nil
 	case received := <-signals.endings:
 		_ = cmd.Process.Signal(received) // It may have ended meanwhile.
 	}
