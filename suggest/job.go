@@ -9,6 +9,8 @@ import (
 // Job is what one command did as one user, as seen from between it and the API server.
 type Job struct {
 	User string
+	// Args is the command line. A name in it is one that the user chose.
+	Args []string
 	// Refusals are all that the server refused, whether or not a grant then let the command go on.
 	Refusals []Refusal
 	// Calls are the distinct requests that it sent, in order.
@@ -34,6 +36,8 @@ type Call struct {
 	Request
 	Caller parser.Caller
 	Tool   Tool
+	// Session is the same for the calls of one kubectl process.
+	Session string
 	// ServerSide says that it is a server-side apply.
 	ServerSide bool
 	// GenerateName is what the server was asked to start the object's name with.
@@ -42,14 +46,17 @@ type Call struct {
 	Owned bool
 	// Release is the Helm release that the object belongs to.
 	Release string
+	// Hook says that the object is a Helm hook.
+	Hook bool
 }
 
-// Tool is a client whose later requests follow from its first.
+// Tool is a client whose ways are known.
 type Tool string
 
 // The tools.
 const (
 	ToolKubectlApply Tool = "kubectl-apply"
+	ToolKubectl      Tool = "kubectl"
 	ToolHelm         Tool = "helm"
 )
 
@@ -57,7 +64,7 @@ const (
 // ends get their usual fixes. The options' facts are not used, since the requests leave no gaps.
 func ForJob(job Job, options Options) Plan {
 	options.Facts = Facts{}
-	p := &jobPlanner{planner: newPlanner(nil, options), job: job, history: newHistory(job.Calls), binds: map[string]Request{}}
+	p := &jobPlanner{planner: newPlanner(nil, options), job: job, history: newHistory(&job), binds: map[string]Request{}}
 	p.readRefusals()
 	findings := make([]Finding, 0, len(p.problems))
 	needs := p.needs()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/risk"
+	"github.com/rbactriage/rbactriage/parser"
 )
 
 // jobNeed is one finding's share of a job's roles. Its grants are all in one scope.
@@ -44,6 +45,12 @@ func (p *jobPlanner) needOf(d *demand) *jobNeed {
 		if why := p.whyUnpinned(r); why != "" && d.naming != namesRequired {
 			r.Name = ""
 			n.notes = append(n.notes, tell("No name is pinned on %s: %s.", r.groupResource(), why))
+		}
+		if !p.Exact && d.naming != namesRequired && parser.IsGeneratedName(r.Name) {
+			n.notes = append(n.notes, tell("%s looks generated, but every name would be too much. If it changes, record again.", r.Name))
+		}
+		if p.history.createdNamespace(r.Namespace) {
+			n.notes = append(n.notes, tell("The command creates namespace %s. This Role can be applied only once that exists, and is deleted with it.", r.Namespace))
 		}
 		n.grants = append(n.grants, Grant{Request: r})
 	}

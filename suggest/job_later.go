@@ -1,15 +1,7 @@
 package suggest
 
-import (
-	"strings"
-)
-
 // laterLife lists what a job's next runs are known to need, whether or not this one did.
 func (h *history) laterLife() []Grant {
-	releases := map[string]bool{}
-	for _, c := range h.calls {
-		releases[helmReleaseOf(c.Request)] = true
-	}
 	var grants []Grant
 	for _, c := range h.calls {
 		c.ServerSide = h.objects[objectOf(c.Request)].appliedServerSide
@@ -20,9 +12,10 @@ func (h *history) laterLife() []Grant {
 			grants = append(grants, infer("", "", c.Request)...)
 		case c.Tool == ToolKubectlApply:
 			grants = append(grants, afterApply(c)...)
-		case c.Tool == ToolHelm && helmReleaseOf(c.Request) != "":
+		case c.Tool == ToolHelm && c.isHelmStorage():
 			grants = append(grants, helmStorage(c.Request)...)
-		case c.Tool == ToolHelm && c.Release != "" && releases[c.Release]:
+		case c.Tool == ToolHelm && h.releases[c.Release]:
+			c.ServerSide = h.helmAppliesServerSide
 			grants = append(grants, afterHelm(c)...)
 		}
 	}
@@ -46,9 +39,6 @@ func afterApply(c Call) []Grant {
 func afterHelm(c Call) []Grant {
 	const reason = "Helm's upgrade, rollback and uninstall get, patch and delete the release's objects"
 	grants := because(reason, c.with("get", c.Name), c.with("patch", c.Name), c.with("delete", c.Name))
-	if c.Verb == "get" {
-		return grants
-	}
 	return append(grants, because("Helm creates an object of the release that is missing", c.creation())...)
 }
 
@@ -67,14 +57,4 @@ func (c Call) creation() Request {
 func helmStorage(r Request) []Grant {
 	return because("Helm stores each revision under a new name, and prunes old ones",
 		r.with("get", ""), r.with("list", ""), r.with("create", ""), r.with("update", ""), r.with("delete", ""))
-}
-
-// helmReleaseOf gives the release whose revision a request is for, from "sh.helm.release.v1.RELEASE.vN".
-func helmReleaseOf(r Request) string {
-	rest, isRevision := strings.CutPrefix(r.Name, "sh.helm.release.v1.")
-	end := strings.LastIndex(rest, ".v")
-	if !isRevision || end < 0 || !among(r.groupResource(), "secrets", "configmaps") {
-		return ""
-	}
-	return rest[:end]
 }

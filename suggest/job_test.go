@@ -29,9 +29,13 @@ func as(caller parser.Caller, text string) suggest.Call {
 	return suggest.Call{Request: requestFrom(text), Caller: caller}
 }
 
+func inSession(session, text string) suggest.Call {
+	return suggest.Call{Request: requestFrom(text), Tool: suggest.ToolKubectl, Session: session}
+}
+
 // jobOf has the authorizer refuse every call.
 func jobOf(calls ...suggest.Call) suggest.Job {
-	job := suggest.Job{User: op, Calls: calls}
+	job := suggest.Job{User: op, Calls: calls, Args: []string{"sh", "-c", "kubectl cordon node/typed;"}}
 	for _, c := range calls {
 		d := parser.Denial{Kind: parser.KindRBAC, User: op, Verb: c.Verb, Group: c.Group, Resource: c.Resource, Subresource: c.Subresource, Name: c.Name, Namespace: c.Namespace}
 		if c.Verb == "create" && c.Subresource == "" {
@@ -82,10 +86,21 @@ func TestForJob(t *testing.T) {
 			calls: []suggest.Call{{Request: requestFrom("create secrets@a"), GenerateName: "tmp-"}, call("delete secrets tmp-bcdfg@a"), call("get secrets db@a")},
 			want:  "create secrets@a, delete secrets@a, get secrets db@a",
 		},
-		"pods from a list":            {calls: []suggest.Call{call("list pods"), call("create pods/eviction db-0@a")}, want: "create pods/eviction@a, list pods"},
-		"a list, then one by name":    {calls: []suggest.Call{call("list configmaps@a"), call("delete configmaps c@a")}, want: "delete configmaps c@a, list configmaps@a"},
-		"what an informer finds":      {calls: []suggest.Call{as(parser.CallerReflector, "watch stores.x.io@a"), call("update stores.x.io s@a")}, want: "+list stores.x.io@a, update stores.x.io@a, watch stores.x.io@a"},
-		"what was named before it":    {calls: []suggest.Call{call("patch stores.x.io s@a"), as(parser.CallerReflector, "list stores.x.io@a")}, want: "+watch stores.x.io@a, list stores.x.io@a, patch stores.x.io s@a"},
+		"pods from a list":         {calls: []suggest.Call{call("list pods"), call("create pods/eviction db-0@a")}, want: "create pods/eviction@a, list pods"},
+		"a list, then one by name": {calls: []suggest.Call{call("list configmaps@a"), call("delete configmaps c@a")}, want: "delete configmaps c@a, list configmaps@a"},
+		"what an informer finds":   {calls: []suggest.Call{as(parser.CallerReflector, "watch stores.x.io@a"), call("update stores.x.io s@a")}, want: "+list stores.x.io@a, update stores.x.io@a, watch stores.x.io@a"},
+		"what was named before it": {calls: []suggest.Call{call("patch stores.x.io s@a"), as(parser.CallerReflector, "list stores.x.io@a")}, want: "+watch stores.x.io@a, list stores.x.io@a, patch stores.x.io s@a"},
+		"Helm only waits": {
+			calls: []suggest.Call{{Request: requestFrom("list services@a"), Caller: parser.CallerReflector, Tool: helm}, by(helm, "", "delete services old@a")},
+			want:  "+watch services@a, delete services old@a, list services@a",
+		},
+		"one kubectl lists and writes": {calls: []suggest.Call{inSession("1", "list services@a"), inSession("1", "delete services s@a")}, want: "delete services@a, list services@a"},
+		"two do":                       {calls: []suggest.Call{inSession("1", "list services@a"), inSession("2", "delete services s@a")}, want: "delete services s@a, list services@a"},
+		"a name that was typed":        {calls: []suggest.Call{call("list nodes"), call("patch nodes typed")}, want: "list nodes, patch nodes typed"},
+		"a hook of one revision": {
+			calls: []suggest.Call{{Request: requestFrom("patch jobs.batch migrate-1@a"), Hook: true}, call("patch services db-1@a"), call(revision)},
+			want:  "patch jobs.batch@a, patch services db-1@a, update secrets@a",
+		},
 		"a controller's children":     {calls: []suggest.Call{as(parser.CallerReflector, "list stores.x.io@a"), owned}, want: "+watch stores.x.io@a, list stores.x.io@a, update services@a"},
 		"an election":                 {calls: []suggest.Call{as(parser.CallerLeaderElection, "get leases.coordination.k8s.io l@a")}, want: "+create leases.coordination.k8s.io@a, +update leases.coordination.k8s.io l@a, get leases.coordination.k8s.io l@a"},
 		"an event":                    {calls: []suggest.Call{as(parser.CallerEventRecorder, "create events e.1@a")}, want: "+patch events@a, create events@a"},
@@ -132,6 +147,16 @@ func TestAnotherUsersRefusalGetsNoInference(t *testing.T) {
 	job.Refusals[0].User = "webhook"
 	if got := grantsOf(suggest.ForJob(job, suggest.Options{})); got != "get configmaps c@a" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAJobSaysWhatMayNotLast(t *testing.T) {
+	job := jobOf(call("create namespaces b@b"), call("get secrets tls-x2k9p@b"))
+	steps := fmt.Sprint(suggest.ForJob(job, suggest.Options{}).Fixes)
+	for _, want := range []string{"tls-x2k9p looks generated", "creates namespace b"} {
+		if !strings.Contains(steps, want) {
+			t.Errorf("want %q in %s", want, steps)
+		}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var whyRemaining = map[triage.State]string{
-	triage.StateGrant:    "no access review allows it yet",
+	triage.StateGrant:    "its grant was not applied, or has no effect yet",
 	triage.StateChange:   "it needs a change that is not a grant",
 	triage.StateNeeds:    "its fix needs more than the message says",
 	triage.StateWithheld: "its grant is critical, and withheld without --allow-critical",

@@ -37,7 +37,7 @@ func (a *app) recordCommand() *cobra.Command {
 		Short: "Run a command, and give the role that it needs",
 		Long:  recordHelp,
 		RunE: func(cmd *cobra.Command, command []string) error {
-			if err := a.checkRecording(command); err != nil {
+			if err := a.checkRecording(command, own); err != nil {
 				return err
 			}
 			a.yes = own.yes
@@ -52,7 +52,7 @@ func (a *app) recordCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) checkRecording(command []string) error {
+func (a *app) checkRecording(command []string, own recordFlags) error {
 	switch {
 	case len(command) == 0:
 		return errors.New("record needs a command: rbactriage record --subject NAMESPACE:ACCOUNT -- COMMAND")
@@ -60,6 +60,8 @@ func (a *app) checkRecording(command []string) error {
 		return errors.New("record needs --subject NAMESPACE:ACCOUNT or --subject USER, before the command")
 	case a.tui || a.follow:
 		return errors.New("record prints its result when the command ends, so it takes neither --tui nor -f")
+	case own.fromScratch && a.output.format().IsPatch():
+		return errors.New("--from-scratch gives a role to replace the present ones, and -o diff only adds: use another -o")
 	case a.options.ClusterWide || a.options.Owner != "" || len(a.options.WatchNamespaces) > 0:
 		return errors.New("record takes the scope and owner from each request, so it takes no -A, --owner or --watch-namespace")
 	}
@@ -112,8 +114,8 @@ func (a *app) confirmRecording(client *cluster.Client, command []string) error {
 }
 
 // askCritical takes the lack of a terminal for a no.
-func askCritical(fix suggest.Fix) bool {
-	lines := []string{"rbactriage: the command needs a critical permission:"}
+func askCritical(request suggest.Request, fix suggest.Fix) bool {
+	lines := []string{"rbactriage: to " + safe.Line(describe(request)) + ", the command needs critical permissions:"}
 	for _, g := range fix.Grants {
 		lines = append(lines, "  + "+safe.Line(describe(g.Request)))
 	}
@@ -142,15 +144,26 @@ func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, res
 	for _, err := range result.Failures {
 		session.Notices.Fail(err)
 	}
-	if len(result.Job.Calls) > 0 {
-		a.say("only the paths that ran are covered")
-	}
+	a.sayCoverage(result)
 	if a.apply && session.Status().Failed {
 		a.apply = false
 		a.say("the recording is incomplete, so nothing will be applied")
 	}
-	// A signal is how the recording of a server ends, so its result is whole.
-	return a.conclude(ctx, session, false)
+	return a.conclude(ctx, session, result.Interrupted)
+}
+
+func (a *app) sayCoverage(result recorder.Result) {
+	switch {
+	case len(result.Job.Calls) == 0:
+		return
+	case result.Interrupted:
+		a.say("a signal ended the command; only the paths that ran until then are covered")
+	default:
+		a.say("only the paths that ran are covered")
+	}
+	if result.Job.FromScratch {
+		a.say("this is the whole role, so remove the subject's present bindings once it is applied")
+	}
 }
 
 func (a *app) listReviews(reviews []recorder.Review) {

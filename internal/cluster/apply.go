@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -132,7 +133,8 @@ func (c *Client) create(ctx context.Context, object suggest.Object, options meta
 		VersionedParams(&options, scheme.ParameterCodec).
 		Body(body)
 	err = request.Do(ctx).Error()
-	if apierrors.IsForbidden(err) {
+	isTerminating := apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+	if apierrors.IsForbidden(err) && !isTerminating {
 		return fmt.Errorf("you may not create %s; someone who may, and who holds its permissions, has to apply it: %w", object, err)
 	}
 	if err != nil {

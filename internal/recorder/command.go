@@ -26,7 +26,10 @@ type Command struct {
 }
 
 // ending is how a command that did start came to its end.
-type ending struct{ failure error }
+type ending struct {
+	failure  error
+	bySignal bool
+}
 
 // signalTrap keeps signals from ending the program while it has objects in the cluster.
 type signalTrap struct{ endings, brokenPipes chan os.Signal }
@@ -68,13 +71,13 @@ func (c Command) run(ctx context.Context, env []string, signals *signalTrap) (en
 	}
 	select {
 	case <-done:
-		return ending{}, nil
+		return ending{bySignal: true}, nil
 	case <-signals.endings:
 	case <-time.After(gracePeriod):
 	}
 	_ = cmd.Process.Kill() // Likewise.
 	<-done
-	return ending{}, nil
+	return ending{bySignal: true}, nil
 }
 
 func endingOf(err error, signals *signalTrap) ending {
@@ -84,9 +87,9 @@ func endingOf(err error, signals *signalTrap) ending {
 	// Ctrl-C reaches the command too, which may end before the signal arrives here.
 	select {
 	case <-signals.endings:
-		return ending{}
+		return ending{bySignal: true}
 	case <-time.After(50 * time.Millisecond):
-		return ending{fmt.Errorf("the command failed (%w), so the result covers only what ran", err)}
+		return ending{failure: fmt.Errorf("the command failed (%w), so the result covers only what ran", err)}
 	}
 }
 

@@ -12,7 +12,10 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-const releaseAnnotation = "meta.helm.sh/release-name"
+const (
+	releaseAnnotation = "meta.helm.sh/release-name"
+	hookAnnotation    = "helm.sh/hook"
+)
 
 // exchange is one of the command's requests, through all its attempts.
 type exchange struct {
@@ -58,6 +61,8 @@ func (e *exchange) describeCall() {
 	c.Tool = toolOf(e.request)
 	c.ServerSide = strings.HasPrefix(e.request.Header.Get("Content-Type"), "application/apply-patch")
 	c.Release = metadata.Annotations[releaseAnnotation]
+	c.Hook = metadata.Annotations[hookAnnotation] != ""
+	c.Session = e.request.Header.Get("Kubectl-Session")
 	c.Owned = len(metadata.OwnerReferences) > 0
 	if c.Verb == "create" && c.Subresource == "" {
 		c.Name, c.GenerateName = metadata.Name, metadata.GenerateName
@@ -76,19 +81,20 @@ func toolOf(request *http.Request) suggest.Tool {
 		return suggest.ToolKubectlApply
 	case request.URL.Query().Get("fieldManager") == "kubectl-client-side-apply":
 		return suggest.ToolKubectlApply
+	case request.Header.Get("Kubectl-Command") != "":
+		return suggest.ToolKubectl
 	}
 	return ""
 }
 
 func callerOf(c *suggest.Call, request *http.Request) parser.Caller {
-	isByHand := c.Tool != "" || request.Header.Get("Kubectl-Command") != ""
 	writes := c.Verb == "create" || c.Verb == "update" || c.Verb == "patch"
 	switch {
 	case c.Verb == "list" || c.Verb == "watch":
 		if apiurl.IsReflectors(request.URL.RawQuery) {
 			return parser.CallerReflector
 		}
-	case isByHand:
+	case c.Tool != "":
 	case c.Resource == "events" && writes:
 		return parser.CallerEventRecorder
 	case c.Resource == "leases" && c.Group == "coordination.k8s.io":

@@ -69,6 +69,28 @@ func asProtobuf(t *testing.T, name string) string {
 	return body.String()
 }
 
+func TestAQuotedRefusalIsNotTheRequests(t *testing.T) {
+	e := exchange{call: suggest.Call{Request: suggest.Request{Verb: "create", Resource: "configmaps", Namespace: "a"}}}
+	for _, c := range []struct {
+		denial parser.Denial
+		code   int
+		want   bool
+	}{
+		{parser.Denial{Kind: parser.KindRBAC, Resource: "configmaps", Namespace: "a"}, 403, true},
+		{parser.Denial{Kind: parser.KindRBAC, Resource: "configmaps", Namespace: "a"}, 422, false},
+		{parser.Denial{Kind: parser.KindRBAC, Resource: "configmaps", Namespace: "b"}, 403, false},
+		{parser.Denial{Kind: parser.KindRBAC, Resource: "secrets", Namespace: "a"}, 403, false},
+		{parser.Denial{Kind: parser.KindRBAC, Path: "/metrics"}, 403, false},
+		{parser.Denial{Kind: parser.KindEscalation, Resource: "roles"}, 403, false},
+		{parser.Denial{Kind: parser.KindOwnerFinalizers, Resource: "configmaps"}, 403, true},
+		{parser.Denial{Kind: parser.KindWebhook}, 400, true},
+	} {
+		if got := e.couldGet(&c.denial, c.code); got != c.want {
+			t.Errorf("%+v with %d: got %t", c.denial, c.code, got)
+		}
+	}
+}
+
 func TestAPodCannotAnswerForTheServer(t *testing.T) {
 	e, err := newExchange(httptest.NewRequestWithContext(t.Context(), "GET", "/api/v1/namespaces/a/pods/p/proxy/x", nil), "")
 	if err != nil || !e.isProxied() {

@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,12 +14,12 @@ type journal struct {
 	sawRequest atomic.Bool
 	onWarning  func(error)
 
-	mu       sync.Mutex
-	calls    once[suggest.Call, suggest.Call]
-	refusals once[string, suggest.Refusal]
-	reviews  once[Review, Review]
-	warnings once[string, error]
-	failures once[string, error]
+	mu         sync.Mutex
+	calls      once[suggest.Call, suggest.Call]
+	refusals   once[string, suggest.Refusal]
+	reviews    once[Review, Review]
+	warnings   once[string, error]
+	incomplete bool
 	// namespaces says whether each existed when it was first asked for.
 	namespaces map[string]bool
 }
@@ -77,12 +78,14 @@ func (j *journal) warn(err error) {
 	}
 }
 
-// fail notes why the result is incomplete. It is said at once too, since the command may wait for ever.
+var errIncomplete = errors.New("some requests could not be recorded, for the reasons above, so the result is incomplete")
+
+// fail says at once why the result will be incomplete, since the command may wait for ever.
 func (j *journal) fail(err error) {
 	j.warn(err)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.failures.add(err.Error(), err)
+	j.incomplete = true
 }
 
 func (j *journal) knowsNamespace(name string) bool {
@@ -116,8 +119,12 @@ func (j *journal) result() Result {
 	namespaces := j.existingNamespaces()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return Result{
+	result := Result{
 		Job:     suggest.Job{Refusals: slices.Clone(j.refusals.items), Calls: slices.Clone(j.calls.items), Namespaces: namespaces},
-		Reviews: slices.Clone(j.reviews.items), Failures: slices.Clone(j.failures.items),
+		Reviews: slices.Clone(j.reviews.items),
 	}
+	if j.incomplete {
+		result.Failures = []error{errIncomplete}
+	}
+	return result
 }

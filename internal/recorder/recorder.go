@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -31,8 +32,8 @@ type Options struct {
 	// GrantAsked treats the no of an access review as a refusal.
 	GrantAsked    bool
 	AllowCritical bool
-	// AskCritical decides on a withheld fix. It is called for one at a time.
-	AskCritical func(suggest.Fix) bool
+	// AskCritical decides on the withheld fix for a request. It is called for one at a time.
+	AskCritical func(suggest.Request, suggest.Fix) bool
 	// Warn is told each problem once, as it happens.
 	Warn func(error)
 }
@@ -41,6 +42,8 @@ type Options struct {
 type Result struct {
 	Job     suggest.Job
 	Reviews []Review
+	// Interrupted says that a signal ended the command.
+	Interrupted bool
 	// Failures say why the job may need more than it shows, or what was left behind.
 	Failures []error
 }
@@ -80,6 +83,9 @@ func New(admin *cluster.Client, options Options) (*Recorder, error) {
 	}, nil
 }
 
+// folderOf is where a recording keeps its kubeconfig and the command's cache.
+func folderOf(id string) string { return filepath.Join(os.TempDir(), "rbactriage-recording-"+id) }
+
 func identityFor(options Options, group string) rest.ImpersonationConfig {
 	user := options.User
 	if options.FromScratch {
@@ -105,7 +111,8 @@ func (r *Recorder) Run(ctx context.Context, command Command) (Result, error) {
 	}
 
 	result := r.journal.result()
-	result.Job.User, result.Job.FromScratch = r.User, r.FromScratch
+	result.Job.User, result.Job.Args, result.Job.FromScratch = r.User, command.Args, r.FromScratch
+	result.Interrupted = ended.bySignal
 	if !r.journal.sawRequest.Load() {
 		result.Failures = append(result.Failures, errNoRequest)
 	}
@@ -121,8 +128,8 @@ func (r *Recorder) runBehindProxy(ctx context.Context, command Command, signals 
 	if err := r.roles.open(ctx); err != nil {
 		return ending{}, err
 	}
-	dir, err := os.MkdirTemp("", "rbactriage-record")
-	if err != nil {
+	dir := folderOf(r.roles.id)
+	if err := os.Mkdir(dir, 0o700); err != nil {
 		return ending{}, err
 	}
 	defer os.RemoveAll(dir)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -29,7 +30,8 @@ func (r *Recorder) refusalsIn(e *exchange, response *http.Response) []suggest.Re
 	}
 	// The random group is no part of the answer, and would make each run's differ.
 	message = strings.ReplaceAll(message, r.roles.group(), "rbactriage:recording")
-	found := parser.Parse(message)
+	isOnlyQuoted := func(f parser.Finding) bool { return !e.couldGet(&f.Denial, response.StatusCode) }
+	found := slices.DeleteFunc(parser.Parse(message), isOnlyQuoted)
 	if len(found) == 0 {
 		if response.StatusCode == http.StatusForbidden && !e.isProxied() {
 			r.journal.warn(fmt.Errorf("%s was refused, in words that name no cause: %s", e.call.Request, message))
@@ -46,6 +48,28 @@ func (r *Recorder) refusalsIn(e *exchange, response *http.Response) []suggest.Re
 		return r.forEachOwner(refused, e.object.Metadata.OwnerReferences)
 	}
 	return []suggest.Refusal{refused}
+}
+
+// couldGet tells this request's refusal from one that the answer only quotes, as a validation error quotes a value.
+func (e *exchange) couldGet(d *parser.Denial, code int) bool {
+	switch d.Kind {
+	case parser.KindWebhook, parser.KindAdmissionPolicy:
+		return true // They choose their own code, and lead to no grant.
+	case parser.KindUnauthenticated:
+		return code == http.StatusUnauthorized
+	case parser.KindPolicyParams:
+		return e.call.Group == "admissionregistration.k8s.io"
+	}
+	if code != http.StatusForbidden {
+		return false
+	}
+	if e.call.Path != "" {
+		return d.Kind == parser.KindRBAC
+	}
+	if d.Kind == parser.KindRBAC && d.Namespace != "" && d.Namespace != e.call.Namespace {
+		return false
+	}
+	return d.Resource == e.call.Resource || d.Resource == "" && d.Path == ""
 }
 
 // supply adds what only the authorizer's own message states.

@@ -75,7 +75,7 @@ func (r *retrier) mendAny(ctx context.Context, e *exchange, readings []suggest.R
 		return r.waitForOtherServers(e)
 	}
 	e.markTried(readings[next])
-	return r.grant(ctx, readings[next])
+	return r.grant(ctx, e.call.Request, readings[next])
 }
 
 func (r *retrier) waitForOtherServers(e *exchange) bool {
@@ -88,10 +88,10 @@ func (r *retrier) waitForOtherServers(e *exchange) bool {
 }
 
 // grant notes a refusal, and reports whether the group now holds what ends it.
-func (r *Recorder) grant(ctx context.Context, refused suggest.Refusal) bool {
+func (r *Recorder) grant(ctx context.Context, request suggest.Request, refused suggest.Refusal) bool {
 	requests, withheld := r.planFor(refused)
 	if withheld != nil {
-		refused.Consented = r.consent.isGiven(*withheld)
+		refused.Consented = r.consent.isGiven(request, *withheld)
 	}
 	r.journal.addRefusal(refused)
 	if len(requests) == 0 || withheld != nil && !refused.Consented {

@@ -49,13 +49,17 @@ func (t *temporaryRoles) removeAll(ctx context.Context) error {
 	return nil
 }
 
-// sweep removes the objects of recordings that were killed.
+// sweep removes the objects and folders of recordings that were killed.
 func (t *temporaryRoles) sweep(ctx context.Context) error {
 	all, err := t.list(ctx, labelRecording)
 	if err != nil {
 		return err
 	}
-	return t.remove(ctx, abandoned(all, time.Now()))
+	dead := abandoned(all, time.Now())
+	for _, object := range dead {
+		_ = os.RemoveAll(folderOf(object.Labels[labelRecording])) // It may be another user's.
+	}
+	return t.remove(ctx, dead)
 }
 
 // abandoned relies on the ClusterRoles having been listed last: a recording that is alive has had one all along.

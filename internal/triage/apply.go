@@ -25,6 +25,8 @@ func (s *Session) CheckUnattended(plan suggest.Plan) error {
 	return nil
 }
 
+func isHeldBack(fix suggest.Fix) bool { return fix.Recommended && len(fix.Withheld) > 0 }
+
 func isApplied(fix *suggest.Fix) bool { return fix.Recommended && len(fix.Objects) > 0 }
 
 // Apply creates a plan's objects and has the cluster confirm the denied requests. It returns a report, even with an error.
@@ -35,7 +37,11 @@ func (c *Cluster) Apply(ctx context.Context, client *cluster.Client, plan sugges
 		return lines, err
 	}
 	verdict, err := c.confirm(ctx, client, allowedOnceApplied(plan))
-	return append(lines, verdict...), err
+	lines = append(lines, verdict...)
+	if slices.ContainsFunc(plan.Fixes, isHeldBack) {
+		lines = append(lines, "withheld grants were not applied, so their requests are still refused")
+	}
+	return lines, err
 }
 
 // allowedOnceApplied lists the applied grants, and the requests of the findings that they settle.
@@ -44,7 +50,7 @@ func allowedOnceApplied(plan suggest.Plan) []suggest.Request {
 	settled, heldBack := sets.New[string](), sets.New[string]()
 	for i := range plan.Fixes {
 		fix := &plan.Fixes[i]
-		if fix.Recommended && len(fix.Withheld) > 0 {
+		if isHeldBack(*fix) {
 			heldBack.Insert(fix.Findings...)
 		}
 		if !isApplied(fix) {
