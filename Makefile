@@ -11,6 +11,7 @@ GOLANGCI_LINT = $(TOOLS)/golangci-lint@v2.15.0/golangci-lint
 CONTROLLER_GEN = $(TOOLS)/controller-gen@v0.23.0/controller-gen
 APIDIFF = $(TOOLS)/apidiff@v0.0.0-20261121134650-e1094eeca1b5/apidiff
 WITH_CLUSTER = KUBEBUILDER_ASSETS=$$(scripts/e2e-assets) && export KUBEBUILDER_ASSETS &&
+WITH_HELM = HELM_ASSETS=$$(scripts/helm-assets) && export HELM_ASSETS &&
 
 .PHONY: build test golden race e2e lint api fuzz bench bench-cluster tables screenshot install dist
 
@@ -28,7 +29,7 @@ race:
 	go test -race ./parser/... -run 'Dense|Repeated|Prefetcher'
 
 e2e: $(CONTROLLER_GEN)
-	$(WITH_CLUSTER) CONTROLLER_GEN=$(CONTROLLER_GEN) go test -tags e2e -count=1 -timeout 30m -v ./e2e $(E2E_FLAGS)
+	$(WITH_CLUSTER) $(WITH_HELM) CONTROLLER_GEN=$(CONTROLLER_GEN) go test -tags e2e -count=1 -timeout 30m -v ./e2e $(E2E_FLAGS)
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags e2e ./...
@@ -46,7 +47,7 @@ bench: build
 	go test ./suggest ./tui -run '^$$' -bench .
 
 bench-cluster:
-	$(WITH_CLUSTER) go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x
+	$(WITH_CLUSTER) $(WITH_HELM) go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x $(E2E_FLAGS)
 
 tables:
 	$(WITH_CLUSTER) go run ./hack/tables
