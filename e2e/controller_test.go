@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,9 @@ import (
 // controllerEnv makes the test binary run as the controller, with this kubeconfig.
 const controllerEnv = "E2E_CONTROLLER_KUBECONFIG"
 
+// controllerNamespaceEnv moves the controller from the namespace "rounds".
+const controllerNamespaceEnv = "E2E_CONTROLLER_NAMESPACE"
+
 // runController is an ordinary client-go program: leader election, then three informers, then a status update with an event.
 func runController(kubeconfig string) {
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
@@ -37,18 +41,19 @@ func runController(kubeconfig string) {
 		klog.Fatal(err)
 	}
 	config.QPS = -1
+	namespace := cmp.Or(os.Getenv(controllerNamespaceEnv), "rounds")
 	client := kubernetes.NewForConfigOrDie(config)
 	leaderelection.RunOrDie(context.Background(), leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{
-			LeaseMeta: metav1.ObjectMeta{Namespace: "rounds", Name: "lock"}, Client: client.CoordinationV1(), LockConfig: resourcelock.ResourceLockConfig{Identity: "only"},
+			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: "lock"}, Client: client.CoordinationV1(), LockConfig: resourcelock.ResourceLockConfig{Identity: "only"},
 		},
 		LeaseDuration: 30 * time.Second, RenewDeadline: 20 * time.Second, RetryPeriod: 200 * time.Millisecond,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(ctx context.Context) { reconcile(ctx, client) }, OnStoppedLeading: func() {}},
+		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(ctx context.Context) { reconcile(ctx, client, namespace) }, OnStoppedLeading: func() {}},
 	})
 }
 
-func reconcile(ctx context.Context, client kubernetes.Interface) {
-	factory := informers.NewSharedInformerFactoryWithOptions(client, 0, informers.WithNamespace("rounds"))
+func reconcile(ctx context.Context, client kubernetes.Interface, namespace string) {
+	factory := informers.NewSharedInformerFactoryWithOptions(client, 0, informers.WithNamespace(namespace))
 	services := factory.Core().V1().Services().Lister()
 	factory.Core().V1().ConfigMaps().Informer()
 	factory.Apps().V1().Deployments().Informer()
@@ -58,9 +63,9 @@ func reconcile(ctx context.Context, client kubernetes.Interface) {
 	events.StartRecordingToSink(&typedcore.EventSinkImpl{Interface: client.CoreV1().Events("")})
 	recorder := events.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "rounds"})
 	for range time.Tick(200 * time.Millisecond) {
-		service, err := services.Services("rounds").Get("web")
+		service, err := services.Services(namespace).Get("web")
 		if err == nil {
-			_, err = client.CoreV1().Services("rounds").UpdateStatus(ctx, service, metav1.UpdateOptions{})
+			_, err = client.CoreV1().Services(namespace).UpdateStatus(ctx, service, metav1.UpdateOptions{})
 		}
 		if err != nil {
 			klog.ErrorS(err, "Reconcile failed")

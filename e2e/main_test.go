@@ -65,11 +65,26 @@ func setUp(m *testing.M) (err error) {
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 	// Every program that a test starts finds this server, and no other.
 	err = errors.Join(os.WriteFile(kubeconfig, cluster.KubeConfig, 0o600), os.Setenv("KUBECONFIG", kubeconfig), os.Setenv("KUBECACHEDIR", dir),
-		os.Setenv("PATH", os.Getenv("KUBEBUILDER_ASSETS")+string(os.PathListSeparator)+os.Getenv("PATH")))
+		os.Setenv("PATH", os.Getenv("KUBEBUILDER_ASSETS")+string(os.PathListSeparator)+os.Getenv("PATH")), isolateHelm(dir))
 	if err == nil {
 		m.Run()
 	}
 	return err
+}
+
+// isolateHelm keeps Helm from the user's own settings, which can name another server.
+func isolateHelm(dir string) error {
+	var errs []error
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "HELM_") && name != "HELM_ASSETS" {
+			errs = append(errs, os.Unsetenv(name))
+		}
+	}
+	for _, name := range []string{"HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"} {
+		errs = append(errs, os.Setenv(name, filepath.Join(dir, name)))
+	}
+	return errors.Join(errs...)
 }
 
 func must(t testing.TB, errs ...error) {
