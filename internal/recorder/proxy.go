@@ -22,7 +22,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/cert"
 )
 
 const (
@@ -81,11 +80,7 @@ func (r *Recorder) forwarder() (http.Handler, error) {
 var silentLog = log.New(io.Discard, "", 0)
 
 func listen(ctx context.Context, forward http.Handler, j *journal) (*proxy, error) {
-	certificate, key, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	pair, err := tls.X509KeyPair(certificate, key)
+	pair, certificate, err := newCertificate()
 	if err != nil {
 		return nil, err
 	}
