@@ -19,8 +19,8 @@ func (a account) helm(version string, args ...string) []string {
 	return append([]string{filepath.Join(os.Getenv("HELM_ASSETS"), version), "-n", a.namespace}, args...)
 }
 
-func (a account) helmInstall(version string, flags ...string) []string {
-	return a.helm(version, append([]string{"install", "shop", "./testdata/shop", "--wait", "--timeout=1m"}, flags...)...)
+func (a account) helmInstall(version string) []string {
+	return a.helm(version, "install", "shop", "./testdata/shop", "--wait", "--timeout=1m")
 }
 
 // requireRevisions reads Helm's own storage, since Helm 3 exits 0 when it cannot update that.

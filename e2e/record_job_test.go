@@ -143,7 +143,7 @@ func requireGrants(t testing.TB, plan suggest.Plan, want ...string) {
 	t.Helper()
 	var got []string
 	for _, g := range recommendedGrants(plan) {
-		got = append(got, g.Request.String())
+		got = append(got, g.String())
 	}
 	slices.Sort(got)
 	slices.Sort(want)
