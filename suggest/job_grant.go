@@ -95,7 +95,7 @@ func (p *jobPlanner) liveGrants(needs []*jobNeed) grantSet {
 
 // widest finds the permission in the set that includes r, or else gives r.
 func (s grantSet) widest(r Request) Request {
-	for _, wider := range []Request{r.named("").in(""), r.in(""), r.named("")} {
+	for _, wider := range r.Wider() {
 		if s[wider] {
 			return wider
 		}

@@ -33,6 +33,9 @@ type Grant struct {
 // Groups returns the groups that the request's user is certain to be in.
 func (r Request) Groups() []string { return rbac.Identify(r.User).Groups() }
 
+// Wider lists the request on every name, in every namespace, or both, the widest first.
+func (r Request) Wider() []Request { return []Request{r.named("").in(""), r.in(""), r.named("")} }
+
 // String gives the verb and its target, without the user or the scope.
 func (r Request) String() string {
 	if r.Path != "" {

@@ -11,6 +11,8 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
+var errCannotConfirm = fmt.Errorf("%w: pass --yes to apply from a script; nothing was applied", errNoTerminal)
+
 func (a *app) applyPlan(ctx context.Context, session *triage.Session, plan suggest.Plan) error {
 	if len(plan.Objects()) == 0 {
 		a.say("nothing to apply")
@@ -45,7 +47,7 @@ func confirmOnTerminal(client *cluster.Client, plan suggest.Plan) error {
 	agreed, err := askOnTerminal(fmt.Sprintf("%s\nCreate these %d objects in %s?", report.YAML(plan), len(plan.Objects()), client))
 	switch {
 	case errors.Is(err, errNoTerminal):
-		return fmt.Errorf("%w: pass --yes to apply from a script; nothing was applied", err)
+		return errCannotConfirm
 	case err != nil:
 		return err
 	case !agreed:

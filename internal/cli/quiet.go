@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -62,7 +61,7 @@ func (a *app) checkCanAsk() error {
 	}
 	in, _, err := tea.OpenTTY()
 	if err != nil {
-		return errors.New("there is no terminal to confirm on: pass --yes to apply from a script; nothing was applied")
+		return errCannotConfirm
 	}
 	return in.Close()
 }

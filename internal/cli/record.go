@@ -12,6 +12,7 @@ import (
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/recorder"
+	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -115,22 +116,15 @@ func (a *app) confirmRecording(client *cluster.Client, command []string) error {
 
 // askCritical takes the lack of a terminal for a no.
 func askCritical(request suggest.Request, fix suggest.Fix) bool {
-	lines := []string{"rbactriage: to " + safe.Line(describe(request)) + ", the command needs critical permissions:"}
+	lines := []string{"rbactriage: to " + safe.Line(report.Permission(request)) + ", the command needs critical permissions:"}
 	for _, g := range fix.Grants {
-		lines = append(lines, "  + "+safe.Line(describe(g.Request)))
+		lines = append(lines, "  + "+safe.Line(report.Permission(g.Request)))
 	}
 	for _, warning := range fix.Warnings {
 		lines = append(lines, "  "+safe.Line(warning))
 	}
 	agreed, _ := askOnTerminal(strings.Join(lines, "\n") + "\nAllow it for this run, and put it in the result?")
 	return agreed
-}
-
-func describe(r suggest.Request) string {
-	if r.Namespace == "" {
-		return r.String() + " cluster-wide"
-	}
-	return r.String() + " in " + r.Namespace
 }
 
 func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, result recorder.Result) error {
@@ -169,7 +163,7 @@ func (a *app) sayCoverage(result recorder.Result) {
 func (a *app) listReviews(reviews []recorder.Review) {
 	anyRefused := false
 	for _, review := range reviews {
-		a.say(fmt.Sprintf("the command asked whether it may %s: %s", describe(review.Request), review.Answer))
+		a.say(fmt.Sprintf("the command asked whether it may %s: %s", report.Permission(review.Request), review.Answer))
 		anyRefused = anyRefused || review.Answer == recorder.AnswerNo
 	}
 	if anyRefused {

@@ -57,13 +57,13 @@ func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[su
 
 // review tries each way of asking in turn, until one is not refused.
 func (c *Client) review(ctx context.Context, request suggest.Request) (allowed bool, err error) {
-	spec := ReviewSpec(request)
+	spec := reviewSpec(request)
 	allowed, err = c.reviewAsClusterAdmin(ctx, spec)
 	if apierrors.IsForbidden(err) && fitsInPath(request.Namespace) {
 		allowed, err = c.reviewAsNamespaceAdmin(ctx, spec, request.Namespace)
 	}
 	if apierrors.IsForbidden(err) {
-		allowed, err = c.reviewAsSubject(ctx, spec)
+		allowed, err = c.reviewAsSubject(ctx, request)
 	}
 	return allowed, err
 }
@@ -72,8 +72,7 @@ func fitsInPath(namespace string) bool {
 	return namespace != "" && len(rest.IsValidPathSegmentName(namespace)) == 0
 }
 
-// ReviewSpec words a request as an access review.
-func ReviewSpec(r suggest.Request) authorizationv1.SubjectAccessReviewSpec {
+func reviewSpec(r suggest.Request) authorizationv1.SubjectAccessReviewSpec {
 	// A review adds no groups by itself, and without them it would say no to what a group's binding allows.
 	spec := authorizationv1.SubjectAccessReviewSpec{User: r.User, Groups: r.Groups()}
 	if r.Path != "" {
@@ -104,19 +103,26 @@ func (c *Client) reviewAsNamespaceAdmin(ctx context.Context, spec authorizationv
 	return answer.Status.Allowed, nil
 }
 
-func (c *Client) reviewAsSubject(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec) (bool, error) {
-	client, err := c.actingAs(ctx, spec.User)
+func (c *Client) reviewAsSubject(ctx context.Context, request suggest.Request) (bool, error) {
+	client, err := c.actingAs(ctx, request.User)
 	if err != nil {
 		return false, err
 	}
+	status, err := ReviewSelf(ctx, client, request)
+	return status.Allowed, err
+}
+
+// ReviewSelf asks whether the client itself may make a request.
+func ReviewSelf(ctx context.Context, client authorizationclient.AuthorizationV1Interface, request suggest.Request) (authorizationv1.SubjectAccessReviewStatus, error) {
+	spec := reviewSpec(request)
 	question := &authorizationv1.SelfSubjectAccessReview{
 		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: spec.ResourceAttributes, NonResourceAttributes: spec.NonResourceAttributes},
 	}
 	answer, err := client.SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
 	if err != nil {
-		return false, err
+		return authorizationv1.SubjectAccessReviewStatus{}, err
 	}
-	return answer.Status.Allowed, nil
+	return answer.Status, nil
 }
 
 // actingAs returns a client that impersonates user, unless that is who the caller is.

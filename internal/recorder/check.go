@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -19,7 +17,7 @@ import (
 // Check says which right the user lacks for a recording. It changes nothing.
 func (r *Recorder) Check(ctx context.Context) error {
 	// Any request shows whether the server accepts the impersonation, and its refusal names the right.
-	_, err := review(ctx, r.actor, suggest.Request{Verb: "get", Path: "/version"})
+	_, err := cluster.ReviewSelf(ctx, r.actor.AuthorizationV1(), suggest.Request{Verb: "get", Path: "/version"})
 	if apierrors.IsForbidden(err) {
 		return fmt.Errorf("you may not impersonate %s and any group, which recording needs: %w", rbac.Identify(r.acting.Impersonate.UserName), err)
 	} else if err != nil {
@@ -27,7 +25,7 @@ func (r *Recorder) Check(ctx context.Context) error {
 	}
 	var missing []string
 	for _, right := range rightsToGrant() {
-		status, err := review(ctx, r.admin.API, right)
+		status, err := cluster.ReviewSelf(ctx, r.admin.API.AuthorizationV1(), right)
 		if err != nil {
 			return r.admin.Unreachable(err)
 		}
@@ -66,17 +64,4 @@ func (r *Recorder) warnOfMissingAccount(ctx context.Context) {
 	if apierrors.IsNotFound(err) {
 		r.journal.warn(fmt.Errorf("there is no service account %s yet; the result will bind that name", id))
 	}
-}
-
-// review asks whether the client itself may make a request.
-func review(ctx context.Context, client kubernetes.Interface, request suggest.Request) (authorizationv1.SubjectAccessReviewStatus, error) {
-	spec := cluster.ReviewSpec(request)
-	question := &authorizationv1.SelfSubjectAccessReview{
-		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: spec.ResourceAttributes, NonResourceAttributes: spec.NonResourceAttributes},
-	}
-	answer, err := client.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
-	if err != nil {
-		return authorizationv1.SubjectAccessReviewStatus{}, err
-	}
-	return answer.Status, nil
 }

@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -137,7 +138,7 @@ func (r *Recorder) planFor(refused suggest.Refusal) (requests []suggest.Request,
 // awaitAllowed waits for the authorizer, which learns of roles through a cache.
 func (r *Recorder) awaitAllowed(ctx context.Context, request suggest.Request) error {
 	return wait.PollUntilContextTimeout(ctx, pollInterval, settleTime, true, func(ctx context.Context) (bool, error) {
-		status, err := review(ctx, r.actor, request)
+		status, err := cluster.ReviewSelf(ctx, r.actor.AuthorizationV1(), request)
 		if status.Denied {
 			return false, fmt.Errorf("another authorizer refuses it whatever RBAC allows: %s", status.Reason)
 		}

@@ -38,10 +38,14 @@ func describeFix(out *strings.Builder, fix *suggest.Fix, indent string) {
 		wrap(out, indent, line)
 	}
 	for _, g := range fix.Grants {
-		scope := " cluster-wide"
-		if g.Namespace != "" {
-			scope = " in " + g.Namespace
-		}
-		out.WriteString(indent + "+ " + safe.Line(g.String()+scope) + "\n")
+		out.WriteString(indent + "+ " + safe.Line(Permission(g.Request)) + "\n")
 	}
+}
+
+// Permission words a request with its scope.
+func Permission(r suggest.Request) string {
+	if r.Namespace == "" {
+		return r.String() + " cluster-wide"
+	}
+	return r.String() + " in " + r.Namespace
 }

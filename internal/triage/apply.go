@@ -46,7 +46,7 @@ func (c *Cluster) Apply(ctx context.Context, client *cluster.Client, plan sugges
 
 // allowedOnceApplied lists the applied grants, and the requests of the findings that they settle.
 func allowedOnceApplied(plan suggest.Plan) []suggest.Request {
-	var requests []suggest.Request
+	requests := grantsIn(plan)
 	settled, heldBack := sets.New[string](), sets.New[string]()
 	for i := range plan.Fixes {
 		fix := &plan.Fixes[i]
@@ -55,9 +55,6 @@ func allowedOnceApplied(plan suggest.Plan) []suggest.Request {
 		}
 		if !isApplied(fix) {
 			continue
-		}
-		for _, g := range fix.Grants {
-			requests = append(requests, g.Request)
 		}
 		// Under watch-namespace, the cluster-wide request is meant to stay denied.
 		if fix.Remedy != suggest.RemedyWatchNamespace && len(fix.Needs) == 0 {

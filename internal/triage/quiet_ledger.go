@@ -23,15 +23,7 @@ func newLedger() *ledger {
 // has reports whether a permission has been offered, or a wider one granted.
 // The cluster's answer is not enough: it lags, and the user may not be allowed to ask.
 func (l *ledger) has(r suggest.Request) bool {
-	if l.offered.Has(r) {
-		return true
-	}
-	everyName, everywhere := r, r
-	everyName.Name = ""
-	everywhere.Namespace = ""
-	both := everyName
-	both.Namespace = ""
-	return l.granted.HasAny(everyName, everywhere, both)
+	return l.offered.Has(r) || l.granted.HasAny(r.Wider()...)
 }
 
 func (l *ledger) offer(batch suggest.Plan) { l.offered.Insert(grantsIn(batch)...) }
