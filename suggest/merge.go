@@ -185,7 +185,7 @@ func (d *draft) finish() Fix {
 func (d *draft) objects() []Object {
 	id := rbac.Identify(d.Subject)
 	if ready := d.key.readyRole; ready.name != "" {
-		return []Object{bindingTo(id, ready.namespace, ready.kind, ready.name)}
+		return []Object{readyBinding(id, ready, reasonFor(id, d.Grants), "")}
 	}
 	return rolesFor(id, d.Grants)
 }

@@ -1,12 +1,9 @@
 package suggest
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -28,9 +25,10 @@ type Object struct {
 
 // Metadata is the part of ObjectMeta that a fix sets.
 type Metadata struct {
-	Name      string            `json:"name"`
-	Namespace string            `json:"namespace,omitempty"`
-	Labels    map[string]string `json:"labels"`
+	Name        string            `json:"name"`
+	Namespace   string            `json:"namespace,omitempty"`
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // ObjectKind is one of RBAC's four kinds.
@@ -50,6 +48,14 @@ const (
 	LabelSubject   = "rbactriage/subject"
 )
 
+// The annotations.
+const (
+	// AnnotationReason says why the object exists.
+	AnnotationReason = "rbactriage/reason"
+	// AnnotationDigest holds the hash of the content, where the name does not.
+	AnnotationDigest = "rbactriage/digest"
+)
+
 func (o Object) String() string {
 	return place{kind: o.Kind, namespace: o.Metadata.Namespace, name: o.Metadata.Name}.String()
 }
@@ -59,21 +65,6 @@ func roleKindIn(namespace string) ObjectKind {
 		return KindClusterRole
 	}
 	return KindRole
-}
-
-// Objects returns the objects of the recommended fixes, each once.
-func (p Plan) Objects() []Object {
-	var all []Object
-	seen := map[string]bool{}
-	for _, fix := range p.Fixes {
-		for _, object := range fix.Objects {
-			if fix.Recommended && !seen[object.String()] {
-				seen[object.String()] = true
-				all = append(all, object)
-			}
-		}
-	}
-	return all
 }
 
 // Rules merges grants of one scope into as few rules as it can without allowing
@@ -94,69 +85,52 @@ func rolesFor(id rbac.Identity, grants []Grant) []Object {
 	}
 	var objects []Object
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
-		kind, rules := roleKindIn(namespace), Rules(byNamespace[namespace])
-		role := newObject(kind, id, namespace, rules, "")
-		role.Rules = rules
-		binding := bindingTo(id, namespace, kind, role.Metadata.Name)
-		binding.Metadata = role.Metadata
-		objects = append(objects, role, binding)
+		here := byNamespace[namespace]
+		objects = append(objects, pairFor(id, here, reasonFor(id, here), "")...)
 	}
 	return objects
 }
 
-func bindingTo(id rbac.Identity, namespace string, roleKind ObjectKind, role string) Object {
-	kind := KindRoleBinding
-	if namespace == "" {
-		kind = KindClusterRoleBinding
-	}
-	binding := newObject(kind, id, namespace, nil, string(roleKind)+"/"+role)
-	binding.RoleRef = &rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: string(roleKind), Name: role}
-	binding.Subjects = []rbacv1.Subject{id.Subject()}
+// pairFor gives the role and binding for grants of one scope. With no name, they are named after their content.
+func pairFor(id rbac.Identity, grants []Grant, reason, name string) []Object {
+	namespace := grants[0].Namespace
+	role := Object{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: roleKindIn(namespace), Rules: Rules(grants)}
+	role.Metadata = metadataFor(id, namespace, role.digestFor(id), reason, name)
+	binding := bindingTo(id, place{kind: role.Kind, namespace: namespace, name: role.Metadata.Name})
+	binding.Metadata = role.Metadata
+	return []Object{role, binding}
+}
+
+// readyBinding binds a role that Kubernetes has.
+func readyBinding(id rbac.Identity, role place, reason, name string) Object {
+	binding := bindingTo(id, role)
+	binding.Metadata = metadataFor(id, role.namespace, binding.digestFor(id), reason, name)
 	return binding
 }
 
-// newObject names an object after its content. `kubectl apply` replaces a
-// role's rules, so a later fix under the same name would undo an earlier one.
-func newObject(kind ObjectKind, id rbac.Identity, namespace string, rules []rbacv1.PolicyRule, roleRef string) Object {
-	const maxName, prefix = 63, "rbactriage-"
-	content := []string{id.User, roleRef}
-	for _, rule := range rules {
-		content = append(content, rbac.Key(rule))
+func bindingTo(id rbac.Identity, role place) Object {
+	kind := KindRoleBinding
+	if role.namespace == "" {
+		kind = KindClusterRoleBinding
 	}
-	// The kind is hashed too, so that a Role and a ClusterRole never share a name.
-	hash := digest(append(content, string(kind))...)
-	short := cmp.Or(id.Account, id.User)
 	return Object{
-		APIVersion: rbacv1.SchemeGroupVersion.String(),
-		Kind:       kind,
-		Metadata: Metadata{
-			Name:      prefix + slug(short, maxName-len(prefix)-len(hash)-1) + "-" + hash,
-			Namespace: namespace,
-			Labels:    map[string]string{LabelManagedBy: "rbactriage", LabelSubject: subjectLabel(id)},
-		},
+		APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind,
+		RoleRef:  &rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: string(role.kind), Name: role.name},
+		Subjects: []rbacv1.Subject{id.Subject()},
 	}
 }
 
-// subjectLabel is NAMESPACE.NAME for a service account. Any other form carries a hash, so that no two subjects share one.
-func subjectLabel(id rbac.Identity) string {
-	const maxLabel = 63
-	if plain := id.Namespace + "." + id.Account; id.Account != "" && len(plain) <= maxLabel {
-		return plain
+// reasonFor says what was denied, or else why the grants were inferred.
+func reasonFor(id rbac.Identity, grants []Grant) string {
+	var denied []string
+	for _, g := range grants {
+		if g.Inferred == "" {
+			denied = append(denied, g.String())
+		}
 	}
-	hash := digest(id.User)
-	return slug(id.String(), maxLabel-len(hash)-1) + "_" + hash
-}
-
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x02")))
-	return hex.EncodeToString(sum[:5])
-}
-
-func slug(text string, most int) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	joined := strings.Join(words, "-")
-	if joined == "" {
-		return "user"
+	if len(denied) == 0 {
+		return fmt.Sprintf("%s needs this, because %s", id, grants[0].Inferred)
 	}
-	return strings.TrimRight(joined[:min(len(joined), most)], "-")
+	slices.Sort(denied)
+	return fmt.Sprintf("%s was denied %s", id, listed(slices.Compact(denied), ", "))
 }

@@ -18,6 +18,10 @@ type Options struct {
 	Exact bool
 	// AllowCritical puts critical grants in [Fix.Objects].
 	AllowCritical bool
+	// Prefer recommends the first of these variants that a finding has, unless its [Choice] names one.
+	Prefer []Variant
+	// Name names the objects of [Plan.Objects]. See [ValidateName].
+	Name string
 	// Facts apply to every finding. Their Subject also leaves out others' findings.
 	Facts
 	Evidence Evidence

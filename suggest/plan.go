@@ -8,6 +8,11 @@ type Plan struct {
 	Findings []Finding `json:"findings"`
 	// Fixes are grouped by subject, the recommended ones first.
 	Fixes []Fix `json:"fixes"`
+	// Hints are for symptoms that no finding explains.
+	Hints []Hint `json:"hints"`
+
+	// name is [Options.Name].
+	name string
 }
 
 // Finding is a parsed finding, and what it takes to settle it.
@@ -126,3 +131,8 @@ const (
 	VariantCorrect        Variant = "correct-in-place"
 	VariantBypass         Variant = "bypass"
 )
+
+// Variants lists every variant.
+func Variants() []Variant {
+	return []Variant{VariantGrant, VariantPinned, VariantUnpinned, VariantClusterWide, VariantWatchNamespace, VariantChange, VariantCorrect, VariantBypass}
+}

@@ -1,6 +1,9 @@
 package suggest
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Only returns the plan for the findings that keep accepts.
 func (p Plan) Only(keep func(*Finding) bool) Plan {
@@ -46,28 +49,39 @@ func (o *offer) grantable(skip func(Request) bool) []ratedPermission {
 	return left
 }
 
-// remade merges some of the plan's findings anew. A role that comes out unchanged keeps its [Object.Extends].
+// remade merges some of the plan's findings anew. Its roles keep their [Object.Extends].
 func (p Plan) remade(findings []Finding) Plan {
-	extends := map[string]Source{}
-	for _, object := range p.Objects() {
-		extends[object.String()] = object.Extends
+	extends := map[bundleKey]Source{}
+	for _, bundle := range p.Bundles() {
+		if role := bundle.Objects[0]; role.RoleRef == nil {
+			extends[bundleKey{user: bundle.Subject, namespace: role.Metadata.Namespace}] = role.Extends
+		}
 	}
 	fixes := merge(findings)
 	for _, fix := range fixes {
 		for i := range fix.Objects {
-			fix.Objects[i].Extends = extends[fix.Objects[i].String()]
+			if role := &fix.Objects[i]; role.RoleRef == nil {
+				role.Extends = extends[bundleKey{user: fix.Subject, namespace: role.Metadata.Namespace}]
+			}
 		}
 	}
-	return Plan{Findings: findings, Fixes: fixes}
+	return Plan{Findings: findings, Fixes: fixes, name: p.name}
 }
 
-// Join lists plans one after another. Their fixes are not merged, so every object keeps its name.
+// Named returns the plan with another [Options.Name].
+func (p Plan) Named(name string) Plan {
+	p.name = name
+	return p
+}
+
+// Join lists plans one after another. Their fixes stay apart, and [Plan.Objects] merges them all.
 // A finding that is in several is listed once, as the last one has it, with the fixes of all.
 func Join(plans ...Plan) Plan {
 	joined := Plan{Findings: []Finding{}, Fixes: []Fix{}}
 	places := map[string]int{}
 	for _, plan := range plans {
 		joined.Fixes = append(joined.Fixes, plan.Fixes...)
+		joined.name = cmp.Or(joined.name, plan.name)
 		for _, f := range plan.Findings {
 			at, seen := places[f.ID]
 			if !seen {

@@ -121,13 +121,14 @@ func (p *planner) plan() Plan {
 func (p *planner) planOf(findings []Finding) Plan {
 	fixes := merge(findings)
 	p.markExtensible(fixes)
-	return Plan{Findings: findings, Fixes: fixes}
+	plan := Plan{Findings: findings, Fixes: fixes, name: p.Name}
+	p.warnOfName(plan)
+	return plan
 }
 
 // offers rates a finding's proposals, and recommends the chosen one, or else the first.
 func (p *planner) offers(r *refusal, proposals []proposal) []offer {
-	chosen := slices.IndexFunc(proposals, func(c proposal) bool { return c.variant == r.choice.Variant })
-	chosen = max(0, chosen)
+	chosen := p.choose(r.choice, proposals)
 	offers := make([]offer, len(proposals))
 	for rank, c := range proposals {
 		offers[rank] = offer{
@@ -136,6 +137,16 @@ func (p *planner) offers(r *refusal, proposals []proposal) []offer {
 		}
 	}
 	return offers
+}
+
+// choose takes the finding's own variant, or else the first preferred one that it has.
+func (p *planner) choose(choice Choice, proposals []proposal) int {
+	for _, variant := range slices.Concat([]Variant{choice.Variant}, p.Prefer) {
+		if at := slices.IndexFunc(proposals, func(c proposal) bool { return c.variant == variant }); at >= 0 {
+			return at
+		}
+	}
+	return 0
 }
 
 // cached is a value that is worked out on first use.

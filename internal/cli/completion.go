@@ -17,6 +17,7 @@ import (
 func (a *app) registerCompletions(root *cobra.Command) {
 	for name, complete := range map[string]cobra.CompletionFunc{
 		"output":          cobra.FixedCompletions(report.Names(), cobra.ShellCompDirectiveNoFileComp),
+		"prefer":          cobra.FixedCompletions(variantNames(), cobra.ShellCompDirectiveNoFileComp),
 		"context":         a.completeContexts,
 		"namespace":       a.completeFromCluster("namespaces"),
 		"watch-namespace": a.completeFromCluster("namespaces"),

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
@@ -31,6 +32,8 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.BoolVar(&f.tui, "tui", false, "open the TUI even if stdout is redirected")
 	set.BoolVarP(&f.follow, "follow", "f", false, "keep reading files or pods as they grow")
 	set.BoolVar(&f.options.Exact, "exact", false, "grant only what was denied: infer nothing, and pin every name")
+	set.Var(preferFlag{&f.options.Prefer}, "prefer", "take these alternatives wherever a finding has one, such as unpinned or cluster-wide")
+	set.StringVar(&f.options.Name, "name", "", "the `name` of the roles and bindings (default: a hash of their content)")
 	set.StringSliceVar(&f.options.WatchNamespaces, "watch-namespace", nil, "the `namespaces` that the workload will be limited to: gives Roles there")
 	set.StringVar(&f.options.Subject, "subject", "", "the identity to fix, as a `user` or NAMESPACE:ACCOUNT")
 	set.StringVar(&f.options.Owner, "owner", "", "the owner's `type` as RESOURCE[.GROUP], where a message omits it")
@@ -51,7 +54,11 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.AddFlagSet(kube)
 }
 
-func (f *flags) validate() error {
+// annotationConfirms marks a command that asks for a yes without --apply.
+const annotationConfirms = "confirms"
+
+func (f *flags) validate(cmd *cobra.Command) error {
+	_, confirms := cmd.Annotations[annotationConfirms]
 	f.options.Namespace = *f.kube.Namespace
 	var errs []error
 	for _, wrong := range []struct {
@@ -61,16 +68,17 @@ func (f *flags) validate() error {
 		{f.options.Namespace != "" && f.options.ClusterWide, "-n and -A exclude each other"},
 		{f.tui && f.output.format() != report.Default(), "--tui prints YAML when it quits, so it takes no other -o"},
 		{f.tui && f.apply, "--apply and --tui exclude each other: in the TUI, press a"},
-		{f.yes && !f.apply, "--yes only has a meaning with --apply"},
+		{f.yes && !f.apply && !confirms, "--yes only has a meaning with --apply"},
 		{f.apply && f.follow && !f.untilQuiet.isSet, "--apply needs an input that ends: drop -f, or press a in the TUI; for pods, add --until-quiet 30s"},
 		{f.untilQuiet.isSet && !f.follow, "--until-quiet waits for new denials, so it needs -f"},
 		{f.untilQuiet.isSet && !f.apply, "--until-quiet grants what is denied, so it needs --apply"},
 		{f.untilQuiet.isSet && f.untilQuiet.Duration <= 0, "--until-quiet needs a positive duration, such as 30s"},
+		{f.options.Name != "" && f.output.format().Streams, "--name names one role for all findings, and -o jsonl gives each its own: use -o json"},
 		{f.output.format().IsPatch() && len(f.rbac) == 0, "-o diff needs manifests to patch: pass --rbac PATH"},
 	} {
 		if wrong.is {
 			errs = append(errs, errors.New(wrong.message))
 		}
 	}
-	return errors.Join(append(errs, f.options.Validate())...)
+	return errors.Join(append(errs, f.options.Validate(), suggest.ValidateName(f.options.Name))...)
 }

@@ -48,7 +48,7 @@ func (a *app) rootCommand() *cobra.Command {
 			}
 			return a.run(cmd.Context(), in)
 		},
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.validate() },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.validate(cmd) },
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
 	root.Flags().SortFlags = false
@@ -57,7 +57,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.podsCommand(), a.recordCommand(), a.demoCommand())
+	root.AddCommand(a.podsCommand(), a.recordCommand(), a.fixesCommand(), a.demoCommand())
 	a.registerCompletions(root)
 	return root
 }

@@ -13,6 +13,23 @@ import (
 
 const jsonVersion = 1
 
+// document is what docs/json.md describes.
+type document struct {
+	Version  int               `json:"version"`
+	Findings []suggest.Finding `json:"findings"`
+	Fixes    []suggest.Fix     `json:"fixes"`
+	Objects  []suggest.Object  `json:"objects"`
+	Hints    []suggest.Hint    `json:"hints"`
+}
+
+// orEmpty keeps a list from being written as null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
 func indentedJSON(plan suggest.Plan) string { return encodeJSON(plan, "  ") }
 
 // jsonLines gives each finding a line, with its own part of the plan.
@@ -21,7 +38,7 @@ func jsonLines(plan suggest.Plan) string {
 	for i := range plan.Findings {
 		out.WriteString(encodeJSON(plan.Findings[i].Own(), ""))
 	}
-	return out.String()
+	return out.String() + hintLines(plan)
 }
 
 func encodeJSON(plan suggest.Plan, indent string) string {
@@ -29,10 +46,8 @@ func encodeJSON(plan suggest.Plan, indent string) string {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
-	_ = encoder.Encode(struct { // A plan is plain data, and a Builder cannot fail.
-		Version int `json:"version"`
-		suggest.Plan
-	}{jsonVersion, plan})
+	whole := document{Version: jsonVersion, Findings: orEmpty(plan.Findings), Fixes: orEmpty(plan.Fixes), Objects: orEmpty(plan.Objects()), Hints: orEmpty(plan.Hints)}
+	_ = encoder.Encode(whole) // A plan is plain data, and a Builder cannot fail.
 	return escapeUnprintable(encoded.String())
 }
 

@@ -30,7 +30,7 @@ func text(plan suggest.Plan) string {
 			describeFix(&out, other, "    ")
 		}
 	}
-	return out.String()
+	return out.String() + hintText(plan)
 }
 
 func describeFix(out *strings.Builder, fix *suggest.Fix, indent string) {

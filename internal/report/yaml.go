@@ -37,6 +37,14 @@ func Manifests(objects []suggest.Object) string {
 			out.WriteString(key + ": " + scalar(value) + "\n")
 		}
 	}
+	pairs := func(heading string, values map[string]string) {
+		if len(values) > 0 {
+			out.WriteString(heading + ":\n")
+		}
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			field("    "+key, values[key])
+		}
+	}
 	for i, o := range objects {
 		if i > 0 {
 			out.WriteString("---\n")
@@ -46,10 +54,8 @@ func Manifests(objects []suggest.Object) string {
 		out.WriteString("metadata:\n")
 		field("  name", o.Metadata.Name)
 		field("  namespace", o.Metadata.Namespace)
-		out.WriteString("  labels:\n")
-		for _, key := range slices.Sorted(maps.Keys(o.Metadata.Labels)) {
-			field("    "+key, o.Metadata.Labels[key])
-		}
+		pairs("  labels", o.Metadata.Labels)
+		pairs("  annotations", o.Metadata.Annotations)
 		if o.RoleRef == nil {
 			out.WriteString("rules:\n" + RuleItems(o.Rules, "- "))
 			continue

@@ -1,0 +1,174 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
+)
+
+// Bundle is all that a plan gives one subject in one scope, whichever fixes it comes from.
+// Critical grants have a bundle of their own, and so has a binding to one of Kubernetes' roles.
+type Bundle struct {
+	Subject string
+	// Fixes are the places in [Plan.Fixes] of those that it draws on.
+	Fixes  []int
+	Grants []Grant
+	// Objects are a role and its binding, or a binding alone.
+	Objects []Object
+	// Withheld says that it is critical, and was not asked for.
+	Withheld bool
+
+	key bundleKey
+}
+
+type bundleKey struct {
+	user, namespace    string
+	readyRole          place
+	critical, withheld bool
+}
+
+// Objects returns what the recommended fixes add, as one role and binding for each subject and scope.
+func (p Plan) Objects() []Object {
+	var all []Object
+	for _, bundle := range p.Bundles() {
+		if !bundle.Withheld {
+			all = append(all, bundle.Objects...)
+		}
+	}
+	return all
+}
+
+// Bundles merges the recommended fixes' grants, and drops each that another covers.
+func (p Plan) Bundles() []Bundle {
+	var b bundler
+	for i := range p.Fixes {
+		if fix := &p.Fixes[i]; fix.Recommended {
+			b.addFix(i, fix)
+		}
+	}
+	bundles := b.uncovered()
+	namer := namerFor(p.name, bundles)
+	for i := range bundles {
+		bundle := &bundles[i]
+		id := rbac.Identify(bundle.Subject)
+		bundle.Objects = bundle.objects(reasonFor(id, bundle.Grants), namer.nameOf(bundle.key))
+		bundle.Objects[0].Extends = p.Fixes[bundle.Fixes[0]].extends(bundle.key.namespace)
+	}
+	return bundles
+}
+
+// Consolidate gives permissions that a user holds already as one role and binding for each scope, the critical ones apart.
+// An empty name gives the usual ones.
+func Consolidate(user string, permissions []Request, name string) []Object {
+	var b bundler
+	for _, r := range permissions {
+		r.User = user
+		isCritical := risk.Of(rbac.Request(r)).Level == risk.Critical
+		b.add(bundleKey{user: user, namespace: r.Namespace, critical: isCritical}, 0, Grant{Request: r})
+	}
+	var objects []Object
+	bundles := b.uncovered()
+	namer := namerFor(name, bundles)
+	for _, bundle := range bundles {
+		reason := fmt.Sprintf("earlier fixes for %s, merged", rbac.Identify(user))
+		objects = append(objects, bundle.objects(reason, namer.nameOf(bundle.key))...)
+	}
+	return objects
+}
+
+func (b *Bundle) objects(reason, name string) []Object {
+	id := rbac.Identify(b.Subject)
+	if b.key.readyRole.name != "" {
+		return []Object{readyBinding(id, b.key.readyRole, reason, name)}
+	}
+	return pairFor(id, b.Grants, reason, name)
+}
+
+// extends gives the [Object.Extends] of the fix's role in a namespace.
+func (f *Fix) extends(namespace string) Source {
+	for _, object := range slices.Concat(f.Objects, f.Withheld) {
+		if object.RoleRef == nil && object.Metadata.Namespace == namespace {
+			return object.Extends
+		}
+	}
+	return Source{}
+}
+
+// readyRole is the role that the fix binds, if it has none of its own.
+func (f *Fix) readyRole() place {
+	objects := slices.Concat(f.Objects, f.Withheld)
+	if len(objects) != 1 || objects[0].RoleRef == nil {
+		return place{}
+	}
+	binding := objects[0]
+	return place{kind: ObjectKind(binding.RoleRef.Kind), namespace: binding.Metadata.Namespace, name: binding.RoleRef.Name}
+}
+
+// bundler sorts grants into bundles, in the order first seen.
+type bundler struct {
+	bundles []Bundle
+	places  map[bundleKey]int
+}
+
+func (b *bundler) addFix(index int, fix *Fix) {
+	key := bundleKey{user: fix.Subject, readyRole: fix.readyRole(), critical: fix.Risk == RiskCritical, withheld: len(fix.Withheld) > 0}
+	for _, g := range fix.Grants {
+		g.User = fix.Subject
+		key.namespace = g.Namespace
+		b.add(key, index, g)
+	}
+}
+
+func (b *bundler) add(key bundleKey, fix int, g Grant) {
+	if b.places == nil {
+		b.places = map[bundleKey]int{}
+	}
+	at, seen := b.places[key]
+	if !seen {
+		at = len(b.bundles)
+		b.places[key] = at
+		b.bundles = append(b.bundles, Bundle{Subject: key.user, Withheld: key.withheld, key: key})
+	}
+	bundle := &b.bundles[at]
+	bundle.Grants = append(bundle.Grants, g)
+	if !seen || bundle.Fixes[len(bundle.Fixes)-1] != fix {
+		bundle.Fixes = append(bundle.Fixes, fix)
+	}
+}
+
+// uncovered returns the bundles without the grants that others include. One that is withheld covers nothing.
+func (b *bundler) uncovered() []Bundle {
+	live := map[Request]int{}
+	for i, bundle := range slices.Backward(b.bundles) {
+		for _, g := range bundle.Grants {
+			holder, isHeld := live[g.Request]
+			// A binding cannot give up a part of its role, so the other bundles do.
+			staysInReadyRole := isHeld && b.bundles[holder].key.readyRole.name != ""
+			if !bundle.Withheld && !staysInReadyRole {
+				live[g.Request] = i
+			}
+		}
+	}
+	var kept []Bundle
+	for i, bundle := range b.bundles {
+		if bundle.key.readyRole.name == "" {
+			bundle.Grants = slices.DeleteFunc(bundle.Grants, func(g Grant) bool { return isCovered(g.Request, i, live) })
+		}
+		if len(bundle.Grants) > 0 {
+			kept = append(kept, bundle)
+		}
+	}
+	return kept
+}
+
+func isCovered(r Request, bundle int, live map[Request]int) bool {
+	if holder, isHeld := live[r]; isHeld && holder != bundle {
+		return true
+	}
+	return slices.ContainsFunc(r.Wider(), func(wider Request) bool {
+		_, isHeld := live[wider]
+		return isHeld && wider != r
+	})
+}
