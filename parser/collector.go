@@ -98,6 +98,14 @@ func (f *Finding) learnFrom(d *Denial) (learned bool) {
 	if f.Caller == "" && d.Caller != "" {
 		f.Caller, learned = d.Caller, true
 	}
+	if f.UserAgent == "" && d.UserAgent != "" {
+		f.UserAgent, learned = strings.Clone(d.UserAgent), true
+	}
+	for _, phrase := range d.Wordings {
+		if !slices.Contains(f.Wordings, phrase) {
+			f.Wordings, learned = append(slices.Clip(f.Wordings), phrase), true
+		}
+	}
 	if f.Lock == "" && d.Lock != "" {
 		f.Lock, learned = strings.Clone(d.Lock), true
 	}

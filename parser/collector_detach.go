@@ -8,7 +8,7 @@ import (
 // detached copies the strings, which otherwise keep their whole log record in memory.
 func (d Denial) detached() Denial {
 	detach(&d.User, &d.Verb, &d.Group, &d.Resource, &d.Subresource, &d.Name, &d.Namespace, &d.Path, &d.Reason,
-		&d.Lock, &d.Webhook, &d.Policy, &d.Binding, &d.Signer, &d.Account, &d.Message)
+		&d.Lock, &d.Webhook, &d.Policy, &d.Binding, &d.Signer, &d.Account, &d.UserAgent, &d.Message)
 	d.Owner.detach()
 	d.About.detach()
 	d.Params.detach()

@@ -72,6 +72,7 @@ func (e *auditEntry) readKubernetesFields(f fields) {
 
 	d := &e.request
 	d.User = f.whole("impersonateduser.username", "user.username")
+	d.UserAgent = f.get("useragent")
 	d.Verb = f.get("verb")
 	d.Group = f.get("objectref.apigroup")
 	d.Resource = f.get("objectref.resource")
@@ -84,7 +85,7 @@ func (e *auditEntry) readKubernetesFields(f fields) {
 	// With sorted keys the verb is last, so it has to show by itself that it is whole.
 	verbIsCut := f.whole("verb") == "" && !d.hasWholeVerb()
 	if verbIsCut || slices.ContainsFunc(requestPaths, func(path string) bool { return f.unfinished[path] }) {
-		e.request = Denial{User: d.User}
+		e.request = Denial{User: d.User, UserAgent: d.UserAgent}
 		e.request.lack(PartRequest, PartScope)
 	}
 }
@@ -105,6 +106,7 @@ func (e *auditEntry) readGKEFields(f fields) {
 	e.refused = code == permissionDenied
 	e.unauthenticated = code == unauthenticated
 	e.request.User = f.whole("protopayload.authenticationinfo.authorityselector", "protopayload.authenticationinfo.principalemail")
+	e.request.UserAgent = f.get("protopayload.requestmetadata.callersupplieduseragent")
 	// gcloud sorts the keys, so an entry that is cut off may have its decision and only part of its request.
 	method, resourceName := f.whole("protopayload.methodname"), f.whole("protopayload.resourcename")
 	tookInAnotherLine := logtext.HasBreak(f.wrapped("protopayload.resourcename"))
@@ -181,6 +183,7 @@ func (e *auditEntry) denialFromFields() (Denial, bool) {
 
 // supply fills in what the message left out.
 func (e *auditEntry) supply(d *Denial) {
+	d.UserAgent = e.request.UserAgent
 	if d.Kind == KindRBAC {
 		d.Caller = e.caller()
 		return

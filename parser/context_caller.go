@@ -1,6 +1,11 @@
 package parser
 
-import "github.com/rbactriage/rbactriage/parser/internal/logtext"
+import (
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/clients"
+	"github.com/rbactriage/rbactriage/parser/internal/logtext"
+)
 
 // What each piece of client-go, or its like in another language, logs around an error.
 var (
@@ -28,6 +33,17 @@ func (d *Denial) takeCaller(record string) {
 			d.Lock = lockIn(record)
 		}
 	}
+}
+
+// takeWordings notes the phrases by which a tool is known. What they mean is for the planner to say.
+func (d *Denial) takeWordings(record string) {
+	t := logtext.Of(record)
+	for _, phrase := range clients.Wordings() {
+		if t.Find(0, phrase) >= 0 {
+			d.Wordings = append(d.Wordings, phrase)
+		}
+	}
+	d.Wordings = slices.Clip(d.Wordings)
 }
 
 func (d *Denial) listsOrWatches() bool { return d.Verb == "list" || d.Verb == "watch" }

@@ -13,6 +13,7 @@ import (
 
 // takeContext reads a log record for the caller and the object at hand. head is its part before the message.
 func (d *Denial) takeContext(record, head string) {
+	d.takeWordings(record)
 	if d.Kind == KindRBAC || d.Kind == KindOpaque {
 		d.takeCaller(record)
 	}
@@ -28,6 +29,8 @@ var (
 	eventReference = pattern(`ObjectReference\{Kind:"(\w+)", Namespace:"([^"]*)", Name:"([^"]*)", UID:"[^"]*", APIVersion:"([^"]*)"`)
 	// create Pod db-0 in StatefulSet db failed
 	forObject = pattern(`\b(?:for|in) ([A-Z][A-Za-z]+) (?:([a-z0-9-]+)/)?([a-z0-9.-]*[a-z0-9])\b`)
+	// server-side apply failed for object shop/web rbac.authorization.k8s.io/v1, Kind=Role
+	helmObject = pattern(`\bobject ([a-z0-9-]*)/([^ ]+) (?:([a-z0-9.-]*)/)v\w+, Kind=(\w+): *$`)
 	// key="shop/web", or: error syncing "shop/web"
 	queueKey = pattern(`(?:\b(?:key|object|request|Request)"?[=:] ?"?|\b[Ss]ync(?:ing)? (?:\w+ )?"?)([a-z0-9-]+)/([a-z0-9.-]+)`)
 	// POST https://10.0.0.1/api/v1/namespaces/shop/pods
@@ -43,6 +46,9 @@ func objectIn(record, head string) Object {
 	}
 	if m := submatch(eventReference, record, "ObjectReference{"); m != nil {
 		return Object{Group: groupOf(m[4]), Kind: m[1], Namespace: m[2], Name: m[3]}
+	}
+	if m := submatch(helmObject, head, "Kind="); m != nil {
+		return Object{Group: m[3], Kind: m[4], Namespace: m[1], Name: m[2]}
 	}
 	o := loggedObject(record, head)
 	if o.Namespace != "" {

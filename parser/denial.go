@@ -89,6 +89,9 @@ type Denial struct {
 	Detail *Detail `json:"-"`
 	Caller Caller  `json:"caller,omitempty"`
 	Basis  Basis   `json:"basis,omitempty"`
+	// Wordings are the phrases of well-known tools in its record. UserAgent is from its audit entry.
+	Wordings  []string `json:"wordings,omitempty"`
+	UserAgent string   `json:"userAgent,omitempty"`
 	// Lock is the name of the leader election lock.
 	Lock    string `json:"lock,omitempty"`
 	Webhook string `json:"webhook,omitempty"`

@@ -55,19 +55,40 @@ func (p *planner) diagnose(next problem) diagnosis {
 	return missingRule(p, next.demand)
 }
 
+// missingRule leads with the likeliest reason for the lack, if there is one.
 func missingRule(p *planner, d *demand) diagnosis {
-	found := shortfall{demand: d, cause: CauseMissingRule, gist: d.explanation}
-	if !found.gist.isSet() {
-		found.gist = gistOf(noRole{d.id, p.grantScope(d)})
+	found := shortfall{demand: d, cause: CauseMissingRule}
+	project := d.deniedOwnKind()
+	switch {
+	case d.id.Account == rbac.DefaultAccount:
+		found.gist = gistOf(runsAsDefault{d.id.Namespace})
+		found.steps = p.accountCheck(d.id)
+	case project != nil:
+		found.gist = gistOf(p.skewOf(project, d.id))
+		if project == d.client.byAccount {
+			found.assumptions = []fmt.Stringer{assumeByAccount(project)}
+		}
+	case d.explanation.isSet():
+		found.gist = d.explanation
+	default:
+		rolesWereRead := !p.cluster.empty() || !p.manifests.empty()
+		found.gist = gistOf(noRole{d.id, p.grantScope(d), rolesWereRead})
+	}
+	if d.explanation.isSet() && found.gist != d.explanation {
+		found.steps = append(found.steps, step{text: d.explanation.value})
 	}
 	return found
 }
 
 type noRole struct {
-	id    rbac.Identity
-	scope scope
+	id            rbac.Identity
+	scope         scope
+	rolesWereRead bool
 }
 
 func (g noRole) String() string {
-	return fmt.Sprintf("No role gives %s these permissions %s.", g.id, g.scope)
+	if g.rolesWereRead {
+		return fmt.Sprintf("No role gives %s these permissions %s.", g.id, g.scope)
+	}
+	return fmt.Sprintf("Give %s these permissions %s.", g.id, g.scope)
 }

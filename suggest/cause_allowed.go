@@ -8,7 +8,9 @@ func alreadyAllowed(p *planner, d *demand) diagnosis {
 	switch {
 	case clusterIsKnown && every(d.requests, p.holds):
 		c.gist = gistOf(allowedByCluster{})
-		c.steps = []step{tell("An informer recovers by itself, but may wait a minute before it retries.")}
+		if d.watches() {
+			c.steps = []step{tell("An informer recovers by itself, but may wait a minute before it retries.")}
+		}
 		allowing = p.cluster.allowing(d.first)
 	case every(d.requests, p.manifests.allows):
 		c.gist = gistOf(allowedByManifests{clusterRefuses: reviewed})

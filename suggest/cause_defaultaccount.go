@@ -96,6 +96,20 @@ func permissionsOf(held []holding, user string) []Request {
 	return all
 }
 
+// accountCheck is for a denial of default where no other account is known to be the one meant.
+func (p *planner) accountCheck(id rbac.Identity) []step {
+	if workloads := p.workloadsOf(id); len(workloads) > 0 {
+		return []step{tell("These run as default: %s.", workloads)}
+	}
+	return []step{tell("To see each pod's account: %s", kubectl(id.Namespace, "get", "pods", "-o", "custom-columns=POD:.metadata.name,ACCOUNT:.spec.serviceAccountName"))}
+}
+
+type runsAsDefault struct{ namespace string }
+
+func (g runsAsDefault) String() string {
+	return fmt.Sprintf("First check the pod's serviceAccountName: it runs as %s:default, which usually means that the field is missing. Take this grant only if default is meant.", g.namespace)
+}
+
 type meantAccount struct{ account rbac.Identity }
 
 func (g meantAccount) String() string {

@@ -80,6 +80,8 @@ type Workload struct {
 	Source
 	Kind, Name, Namespace string
 	ServiceAccount        string
+	// Image is that of its main container.
+	Image string
 }
 
 // APIKind is a resource, from discovery or a CustomResourceDefinition.

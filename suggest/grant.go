@@ -3,8 +3,6 @@ package suggest
 import (
 	"fmt"
 	"slices"
-
-	"github.com/rbactriage/rbactriage/internal/risk"
 )
 
 // shortfall is the diagnosis that the subject lacks the demand's permissions.
@@ -27,7 +25,7 @@ func (s shortfall) propose(p *planner) []proposal {
 	}
 	pinned := p.Exact || d.naming != namesVary || d.isForItsNamespace()
 	main := p.mainGrant(d, base, pinned)
-	proposals := append([]proposal{main}, p.otherPinning(d, base, pinned)...)
+	proposals := slices.Concat([]proposal{main}, p.pinnedForm(d, base, pinned), main.widenings(d.naming != namesRequired))
 	if p.mayWatchLess(d) {
 		proposals = p.withWatchNamespace(d, proposals)
 	}
@@ -49,8 +47,8 @@ func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {
 	return main
 }
 
-// wanted lists the denied and inferred permissions that the subject is not known to hold.
-func (p *planner) wanted(d *demand, pinned bool) []Grant {
+// lacking lists the denied permissions that the subject is not known to hold.
+func (p *planner) lacking(d *demand, pinned bool) []Request {
 	var denied []Request
 	for _, r := range d.requests {
 		if len(d.requests) > 1 && p.holds(r) {
@@ -67,42 +65,36 @@ func (p *planner) wanted(d *demand, pinned bool) []Grant {
 	if p.needsPinnedClusterRole(d) {
 		denied = []Request{d.first.in("")}
 	}
-	grants := slices.Compact(asGrants(denied))
+	return slices.Compact(denied)
+}
+
+// wanted adds the inferred permissions to those.
+func (p *planner) wanted(d *demand, pinned bool) []Grant {
+	denied := p.lacking(d, pinned)
+	grants := asGrants(denied)
 	if p.Exact {
 		return grants
 	}
-	for _, inferred := range infer(d.Caller, d.Lock, denied[0]) {
-		if inferred.Request != denied[0] && !p.holds(inferred.Request) {
+	for _, inferred := range slices.Concat(infer(d.Caller, d.Lock, denied[0]), d.inferForClient(denied[0])) {
+		isListed := slices.ContainsFunc(grants, func(g Grant) bool { return g.Request == inferred.Request })
+		if !isListed && !p.holds(inferred.Request) {
 			grants = append(grants, inferred)
 		}
 	}
 	return grants
 }
 
-// otherPinning offers the pinned form of an unpinned grant, and the unpinned form where only safety keeps it pinned.
-func (p *planner) otherPinning(d *demand, base proposal, pinned bool) []proposal {
-	if d.first.Name == "" || isPlaceholder(d.first.Name) || d.naming == namesRequired {
+// pinnedForm offers the names seen so far, where the grant is for every name.
+func (p *planner) pinnedForm(d *demand, base proposal, isPinned bool) []proposal {
+	if isPinned || d.first.Name == "" || isPlaceholder(d.first.Name) {
 		return nil
 	}
-	variant := VariantPinned
-	if pinned {
-		if d.first.pin() != risk.Guarded {
-			return nil
-		}
-		variant = VariantUnpinned
-	}
-	other := base.asAlternative(variant, orElse(repinning{d.first.named("").in(""), variant}))
-	return []proposal{other.granting(p.wanted(d, !pinned))}
+	narrow := base.asAlternative(VariantPinned, orElse(namesSoFar{d.first.named("").in("")}))
+	return []proposal{narrow.granting(p.wanted(d, true))}
 }
 
-type repinning struct {
-	request Request
-	variant Variant
-}
+type namesSoFar struct{ request Request }
 
-func (g repinning) String() string {
-	if g.variant == VariantPinned {
-		return "Pin " + g.request.String() + " to the names seen so far. That is smaller, but fails again on the next new name."
-	}
-	return "Allow " + g.request.String() + " on every name, if the names change."
+func (g namesSoFar) String() string {
+	return "Pin " + g.request.String() + " to the names seen so far. That is smaller, but fails again on the next new name."
 }

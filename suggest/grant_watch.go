@@ -1,12 +1,9 @@
 package suggest
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
-	"github.com/rbactriage/rbactriage/internal/clients"
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/parser"
 )
@@ -17,6 +14,9 @@ func (p *planner) mayWatchLess(d *demand) bool {
 		return false
 	}
 	if d.first.Namespace != "" || !d.first.isListOrWatch() {
+		return false
+	}
+	if need, _ := d.knownNeed(); need != nil && need.EveryNamespace {
 		return false
 	}
 	return p.scopeOf(d.first) != builtin.ClusterScoped && !builtin.InControlPlane(d.User)
@@ -67,57 +67,17 @@ func (p *planner) watchedNamespaces(id rbac.Identity) []string {
 // limiting says how to limit a subject to namespaces, which may not be known yet.
 func (p *planner) limiting(d *demand, cause Cause, namespaces []string) proposal {
 	c := proposal{variant: VariantWatchNamespace, cause: cause, remedy: RemedyWatchNamespace}
-	if d.id.IsAccount() {
-		operator := p.operatorOf(d.id)
-		c.steps = []step{settingStep(operator.Operator, namespaces)}
-		if operator.byAPI {
-			c.assumptions = []fmt.Stringer{say("it is %s, going by the API it reads", operator.Name)}
-		}
+	if d.id.IsAccount() && !d.client.isCommand {
+		tool, assumed := p.limitable(d)
+		c.steps, c.assumptions = settingSteps(tool, d.id, namespaces), assumed
 		if workloads := p.workloadsOf(d.id); len(workloads) > 0 {
 			c.steps = append(c.steps, tell("It runs as %s.", workloads))
 		}
 	} else {
-		c.steps = []step{tell("Ask for one namespace at a time (kubectl -n, not -A), or set the tool's namespace option.")}
+		c.steps = []step{tell("Ask for one namespace at a time: -n, not -A.")}
 	}
 	c.assumptions = append(c.assumptions, p.assumeNamespaced(d.first)...)
 	return c
-}
-
-func settingStep(o *clients.Operator, namespaces []string) step {
-	value := cmp.Or(strings.Join(namespaces, ","), "NAMESPACE")
-	switch {
-	case o == nil:
-		return tell("Set its namespace option. Operator SDK projects read WATCH_NAMESPACE=%s; with controller-runtime, set cache.Options.DefaultNamespaces.", value)
-	case o.Takes == clients.TakesOwn:
-		return tell("%s can only be limited to the namespace it runs in: start it with %s.", o.Name, o.Setting)
-	case o.Takes == clients.TakesOne && len(namespaces) > 1:
-		return tell("%s takes a single namespace, so run one instance for each, such as with %s.", o.Name, o.SettingFor(namespaces[0]))
-	}
-	return tell("For %s, set %s.", o.Name, o.SettingFor(value))
-}
-
-// operatorMatch is the operator that a subject seems to be, if any.
-type operatorMatch struct {
-	*clients.Operator
-	// byAPI says that only the API it reads points to it. Other programs read that API too.
-	byAPI bool
-}
-
-func (p *planner) operatorOf(id rbac.Identity) operatorMatch {
-	s := p.subjectOf(id)
-	return s.operator.get(func() operatorMatch {
-		if o := clients.RunningAs(id.Account); o != nil {
-			return operatorMatch{Operator: o}
-		}
-		var serving []*clients.Operator
-		for _, sibling := range s.problems {
-			serving = appendNew(serving, clients.Serving(sibling.Group, sibling.Resource)...)
-		}
-		if len(serving) != 1 {
-			return operatorMatch{}
-		}
-		return operatorMatch{Operator: serving[0], byAPI: true}
-	})
 }
 
 type limitSomewhere struct{}

@@ -23,6 +23,7 @@ type refusal struct {
 	detail parser.Detail
 	// id is who was refused.
 	id          rbac.Identity
+	client      client
 	choice      Choice
 	facts       Facts
 	assumptions []assumption

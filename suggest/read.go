@@ -59,6 +59,7 @@ func (p *planner) startReading(f parser.Finding) *reading {
 	}
 	reportedByAnother := f.Reporter != "" && f.User != "" && f.Reporter != f.User
 	r.foreign = reportedByAnother && named != f.User
+	r.client = p.recognise(r.refusal)
 	return r
 }
 
@@ -69,6 +70,9 @@ func (r *reading) conclude() problem {
 	}
 	if !canBeBound(r.User) {
 		r.needs = slices.Insert(r.needs, 0, NeedSubject)
+	}
+	if need, _ := r.knownNeed(); need != nil && need.NamesVary {
+		r.naming = namesVary
 	}
 	for i := range r.denied {
 		r.denied[i].User = r.User

@@ -12,6 +12,7 @@ package suggest
 import (
 	"slices"
 
+	"github.com/rbactriage/rbactriage/internal/clients"
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/parser"
 )
@@ -52,6 +53,7 @@ type planner struct {
 	// users are those that the input names, and accountsBySource the service accounts that each source's messages name.
 	users            map[string]bool
 	accountsBySource map[string][]string
+	toolsByAccount   map[string]*clients.Tool
 
 	problems  []problem
 	bySubject map[string]*subject
@@ -62,7 +64,7 @@ type subject struct {
 	problems []problem
 
 	watched     cached[[]string]
-	operator    cached[operatorMatch]
+	owner       cached[*clients.Tool]
 	replacement cached[string]
 	namesakes   cached[[]holding]
 }
@@ -71,6 +73,7 @@ func newPlanner(findings []parser.Finding, options Options) *planner {
 	p := &planner{
 		Options: options, knowledge: newKnowledge(&options),
 		users: map[string]bool{}, accountsBySource: map[string][]string{}, bySubject: map[string]*subject{},
+		toolsByAccount: map[string]*clients.Tool{},
 	}
 	for i := range findings {
 		f := &findings[i]
@@ -112,7 +115,7 @@ func (s *subject) demands() []*demand {
 func (p *planner) plan() Plan {
 	findings := make([]Finding, 0, len(p.problems))
 	for _, next := range p.problems {
-		proposals := p.diagnose(next).propose(p)
+		proposals := next.withClientAdvice(p.diagnose(next).propose(p))
 		findings = append(findings, next.finding(p.offers(next.refusal, proposals)))
 	}
 	return p.planOf(findings)

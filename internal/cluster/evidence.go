@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
 
+	"github.com/rbactriage/rbactriage/internal/clients"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -120,13 +121,20 @@ func (r *reader) listIn(ctx context.Context, client rest.Interface, resource, na
 func (r *reader) add(object runtime.Object) error {
 	e := &r.evidence
 	workload := func(kind string, meta *metav1.ObjectMeta, pod *corev1.PodTemplateSpec) {
-		e.Workloads = append(e.Workloads, suggest.Workload{Source: fromCluster, Kind: kind, Name: meta.Name, Namespace: meta.Namespace, ServiceAccount: pod.Spec.ServiceAccountName})
+		var images []string
+		for _, container := range pod.Spec.Containers {
+			images = append(images, container.Image)
+		}
+		e.Workloads = append(e.Workloads, suggest.Workload{
+			Source: fromCluster, Kind: kind, Name: meta.Name, Namespace: meta.Namespace,
+			ServiceAccount: pod.Spec.ServiceAccountName, Image: clients.MainImage(images),
+		})
 	}
 	switch o := object.(type) {
 	case *rbacv1.ClusterRole:
 		e.Roles = append(e.Roles, suggest.Role{Source: fromCluster, Kind: suggest.KindClusterRole, Name: o.Name, Labels: o.Labels, Rules: o.Rules, Aggregation: o.AggregationRule})
 	case *rbacv1.Role:
-		e.Roles = append(e.Roles, suggest.Role{Source: fromCluster, Kind: suggest.KindRole, Name: o.Name, Namespace: o.Namespace, Rules: o.Rules})
+		e.Roles = append(e.Roles, suggest.Role{Source: fromCluster, Kind: suggest.KindRole, Name: o.Name, Namespace: o.Namespace, Labels: o.Labels, Rules: o.Rules})
 	case *rbacv1.ClusterRoleBinding:
 		e.Bindings = append(e.Bindings, suggest.Binding{Source: fromCluster, Kind: suggest.KindClusterRoleBinding, Name: o.Name, RoleRef: o.RoleRef, Subjects: o.Subjects})
 	case *rbacv1.RoleBinding:

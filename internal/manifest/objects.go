@@ -6,6 +6,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/rbactriage/rbactriage/internal/clients"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -42,15 +43,17 @@ type manifestSpec struct {
 	Names              struct{ Plural, Kind string }
 	ServiceAccountName string `yaml:"serviceAccountName"`
 	ServiceAccount     string `yaml:"serviceAccount"`
+	Containers         []struct{ Image string }
 	Template           *struct{ Spec manifestSpec }
 	JobTemplate        *struct{ Spec manifestSpec } `yaml:"jobTemplate"`
 }
 
-func (s *manifestSpec) account() string {
+// pod finds the pod's spec, below any templates.
+func (s *manifestSpec) pod() *manifestSpec {
 	if inner := cmp.Or(s.JobTemplate, s.Template); inner != nil {
-		return inner.Spec.account()
+		return inner.Spec.pod()
 	}
-	return cmp.Or(s.ServiceAccountName, s.ServiceAccount)
+	return s
 }
 
 func addRole(e *suggest.Evidence, m *manifest) {
@@ -90,8 +93,13 @@ func addDefinition(e *suggest.Evidence, m *manifest) {
 }
 
 func addWorkload(e *suggest.Evidence, m *manifest) {
+	pod := m.Spec.pod()
+	var images []string
+	for _, container := range pod.Containers {
+		images = append(images, container.Image)
+	}
 	e.Workloads = append(e.Workloads, suggest.Workload{
 		Source: m.source, Kind: m.kind, Name: m.Metadata.Name, Namespace: m.Metadata.Namespace,
-		ServiceAccount: m.Spec.account(),
+		ServiceAccount: cmp.Or(pod.ServiceAccountName, pod.ServiceAccount), Image: clients.MainImage(images),
 	})
 }

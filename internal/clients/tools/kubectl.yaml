@@ -1,0 +1,29 @@
+- name: kubectl
+  source: e2e/callers_kubectl_test.go
+  command: true
+  agents: [kubectl/, kubectl.exe/, oc/]
+  wordings:
+    - Error from server (Forbidden)
+    - "from server for:"
+    - error when patching
+    - unable to cordon node
+    - unable to drain node
+    - error when evicting pods
+    - cannot delete daemonsets
+  needs:
+    - when: {wordings: ["from server for:"], verbs: [get]}
+      grants: [{verbs: [patch], pinned: true}, {verbs: [create]}]
+      because: kubectl apply creates an object that is missing, and patches one that has changed
+      source: e2e/callers_kubectl_test.go
+    - when: {wordings: [unable to drain node], verbs: [list], resources: [pods], scope: cluster}
+      grants:
+        - {verbs: [get], resource: daemonsets.apps}
+        - {verbs: [create], resource: pods/eviction}
+        - {verbs: [get], resource: pods}
+      everyNamespace: true
+      because: kubectl drain passes over a DaemonSet's pods, evicts the others, and waits until they are gone
+      source: e2e/callers_kubectl_test.go
+    - when: {wordings: [error when evicting pods], verbs: [create], resources: [pods/eviction]}
+      grants: [{verbs: [get], resource: pods}]
+      because: kubectl drain waits until an evicted pod is gone
+      source: e2e/callers_kubectl_test.go

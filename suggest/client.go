@@ -1,0 +1,120 @@
+package suggest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/clients"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+// client is the well-known program that was refused, as far as a finding shows it.
+type client struct {
+	// tools may be two, since a controller such as Flux's is built on Helm.
+	tools []*clients.Tool
+	// byAccount is the one that only the account's name points to.
+	byAccount *clients.Tool
+	// isCommand says that it runs to an end, and so keeps no cache.
+	isCommand bool
+}
+
+func (r *refusal) sighting(request Request) clients.Sighting {
+	return clients.Sighting{Request: rbac.Request(request), Kind: string(r.Kind), Wordings: r.Wordings, Agent: r.UserAgent}
+}
+
+// asSeen is the finding's own request, whether or not a grant can allow it.
+func (r *refusal) asSeen() clients.Sighting { return r.sighting(r.request().named(r.Name)) }
+
+// recognise believes a command's own words over the account's name: a CI runner's account also runs Helm.
+func (p *planner) recognise(r *refusal) client {
+	c := client{tools: clients.ShownBy(r.asSeen())}
+	c.isCommand = len(c.tools) > 0 && every(c.tools, func(t *clients.Tool) bool { return t.Command })
+	if c.isCommand || !r.id.IsAccount() {
+		return c
+	}
+	if t := p.runningAs(r.id); t != nil && !slices.Contains(c.tools, t) {
+		c.tools, c.byAccount = append(c.tools, t), t
+	}
+	return c
+}
+
+func (p *planner) runningAs(id rbac.Identity) *clients.Tool {
+	t, known := p.toolsByAccount[id.Account]
+	if !known {
+		t = clients.RunningAs(id.Account)
+		p.toolsByAccount[id.Account] = t
+	}
+	return t
+}
+
+// knownNeed returns what its client is known to ask for after this denial, and that client. Both may be nil.
+func (r *refusal) knownNeed() (*clients.Need, *clients.Tool) {
+	for _, t := range r.client.tools {
+		if need := t.NeedFor(r.asSeen()); need != nil {
+			return need, t
+		}
+	}
+	return nil, nil
+}
+
+// inferForClient lists what a well-known tool needs after a denied request.
+func (r *refusal) inferForClient(denied Request) []Grant {
+	need, _ := r.knownNeed()
+	if need == nil {
+		return nil
+	}
+	grants := following(need, denied)
+	for i, g := range grants {
+		// A Namespace is created at cluster scope, though it is read in its own.
+		if denied.isForItsNamespace() && g.Verb == "create" {
+			grants[i].Namespace = ""
+		}
+	}
+	return grants
+}
+
+func following(need *clients.Need, denied Request) []Grant {
+	var grants []Grant
+	for _, r := range need.Following(rbac.Request(denied)) {
+		grants = append(grants, Grant{Request: Request(r), Inferred: need.Because})
+	}
+	return grants
+}
+
+// watches reports whether an informer made the request, and will make it again by itself.
+func (r *refusal) watches() bool {
+	return !r.client.isCommand && (r.Caller == parser.CallerReflector || r.Verb == "watch")
+}
+
+// withClientAdvice adds what is known of the client to the first proposal, and marks what rests on the account's name.
+func (r *refusal) withClientAdvice(proposals []proposal) []proposal {
+	if len(r.client.tools) == 0 || proposals[0].remedy == RemedyNone {
+		return proposals
+	}
+	proposals = slices.Clone(proposals)
+	first := &proposals[0]
+	subject := "NAMESPACE:ACCOUNT"
+	if canBeBound(r.User) {
+		subject = safe.Command(r.id.String())
+	}
+	_, inferredFor := r.knownNeed()
+	for _, t := range r.client.tools {
+		var steps []step
+		for i := range t.Advice {
+			if advice := &t.Advice[i]; advice.When.Holds(r.asSeen()) && t.Command == r.client.isCommand {
+				steps = append(steps, tell("%s", advice.TextFor(subject)))
+			}
+		}
+		first.steps = slices.Concat(first.steps, steps)
+		if t == r.client.byAccount && (len(steps) > 0 || t == inferredFor) {
+			first.assumptions = append(slices.Clip(first.assumptions), assumeByAccount(t))
+		}
+	}
+	return proposals
+}
+
+func assumeByAccount(t *clients.Tool) fmt.Stringer {
+	return say("it is %s, going by its account's name", t.Name)
+}

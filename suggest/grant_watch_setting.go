@@ -1,0 +1,85 @@
+package suggest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/clients"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
+
+// limitable finds the tool whose namespace option applies, if any, and says what that rests on.
+func (p *planner) limitable(d *demand) (*clients.Tool, []fmt.Stringer) {
+	for _, t := range d.client.tools {
+		switch {
+		case t.Namespaces == nil:
+		case t == d.client.byAccount:
+			return t, []fmt.Stringer{assumeByAccount(t)}
+		default:
+			return t, nil
+		}
+	}
+	// A known sibling, such as cert-manager's cainjector, reads the controller's API too.
+	if len(d.client.tools) > 0 {
+		return nil, nil
+	}
+	s := p.subjectOf(d.id)
+	owner := s.owner.get(s.ownerOfItsAPIs)
+	if owner == nil {
+		return nil, nil
+	}
+	return owner, []fmt.Stringer{say("it is %s, going by the API it reads", owner.Name)}
+}
+
+// ownerOfItsAPIs finds the one tool with a namespace option whose kinds a subject was denied.
+func (s *subject) ownerOfItsAPIs() *clients.Tool {
+	var owners []*clients.Tool
+	for _, sibling := range s.problems {
+		owners = appendNew(owners, clients.Serving(sibling.Group, sibling.Resource)...)
+	}
+	owners = slices.DeleteFunc(owners, func(t *clients.Tool) bool { return t.Namespaces == nil })
+	if len(owners) != 1 {
+		return nil
+	}
+	return owners[0]
+}
+
+// settingSteps says how to limit a tool, which may be unknown, to namespaces, which may be too.
+func settingSteps(t *clients.Tool, id rbac.Identity, namespaces []string) []step {
+	if len(namespaces) == 0 {
+		namespaces = []string{"NAMESPACE"}
+	}
+	if t == nil {
+		usual := clients.Limit{Setting: "WATCH_NAMESPACE=%NS"}
+		return []step{tell("Set its namespace option. Operator SDK projects read %s; with controller-runtime, set cache.Options.DefaultNamespaces.", usual.SettingFor(namespaces))}
+	}
+	limit := t.Namespaces
+	var setting step
+	switch {
+	case limit.Takes == clients.TakesOwn:
+		setting = tell("%s can only be limited to the namespace it runs in: set %s.", t.Name, limit.Setting)
+	case limit.Takes == clients.TakesOne && len(namespaces) > 1:
+		namespaces = namespaces[:1]
+		setting = tell("%s takes a single namespace, so run one instance for each, such as with %s.", t.Name, limit.SettingFor(namespaces))
+	default:
+		setting = tell("For %s, set %s.", t.Name, limit.SettingFor(namespaces))
+	}
+	return append([]step{setting}, chartStep(limit, id, namespaces)...)
+}
+
+func chartStep(limit *clients.Limit, id rbac.Identity, namespaces []string) []step {
+	chart := "its chart"
+	if limit.Chart != "" {
+		chart = "the chart " + limit.Chart
+	}
+	takes := cmp.Or(limit.HelmTakes, limit.Takes)
+	flags := command(limit.HelmFlagsFor(namespaces))
+	switch {
+	case len(flags) == 0, takes == clients.TakesOne && len(namespaces) > 1:
+		return nil
+	case takes == clients.TakesOwn:
+		return []step{tell("With %s, for its own namespace %s alone: %s", chart, id.Namespace, flags)}
+	}
+	return []step{tell("With %s: %s", chart, flags)}
+}
