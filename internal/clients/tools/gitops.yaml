@@ -1,0 +1,55 @@
+# Argo CD and Flux, which apply whatever a repository holds.
+
+# It reads every kind, so a denial of Applications is no sign of an old chart, and it has no APIs here.
+- name: Argo CD
+  source: https://github.com/argoproj/argo-cd/blob/37ee0097cf/manifests/namespace-install.yaml
+  accounts: [argocd-application-controller]
+  agents: [argocd-application-controller/]
+  wordings: [failed to load initial state of resource]
+  namespaces:
+    takes: list
+    setting: namespaces to %NS in the Secret that registers this cluster. It then ignores cluster-scoped kinds, unless clusterResources is true there too
+    source: https://github.com/argoproj/argo-cd/blob/37ee0097cf/docs/operator-manual/declarative-setup.md#clusters
+  needs:
+    - when: {verbs: [list]}
+      grants: [{verbs: [watch]}]
+      because: Argo CD watches every kind that it lists
+      source: https://github.com/argoproj/argo-cd/blob/37ee0097cf/gitops-engine/pkg/cache/cluster.go#L779
+  advice:
+    - when: {verbs: [list, watch]}
+      text: >-
+        Unless your applications deploy this kind, set resource.respectRBAC to normal in the argocd-cm ConfigMap, or choose kinds there with resource.inclusions or resource.exclusions.
+        By default Argo CD lists and watches every kind, and will fail on the next one that it may not read.
+      source: https://github.com/argoproj/argo-cd/blob/37ee0097cf/docs/operator-manual/declarative-setup.md#auto-respect-rbac-for-controller
+
+- name: Flux
+  source: https://github.com/fluxcd/flux2/blob/da2d22d369/manifests/rbac/controller.yaml
+  accounts:
+    - source-controller
+    - source-watcher
+    - kustomize-controller
+    - helm-controller
+    - notification-controller
+    - image-reflector-controller
+    - image-automation-controller
+  apis: [toolkit.fluxcd.io, source.extensions.fluxcd.io]
+  namespaces:
+    takes: own
+    setting: --watch-all-namespaces=false, on the controller or on flux install or flux bootstrap
+    source: https://github.com/fluxcd/flux2/blob/da2d22d369/pkg/manifestgen/install/templates.go#L64
+
+# Apart from Flux, since a tenant that is denied a HelmRelease has no old chart.
+- name: Flux's reconciler
+  source: https://github.com/fluxcd/pkg/blob/e2cfd1a2d1/ssa/errors/errors.go#L72
+  wordings:
+    - dry-run failed (Forbidden)
+    # https://github.com/fluxcd/helm-controller/blob/0f61a8607a/internal/reconcile/install.go
+    - Helm install failed for release
+    # https://github.com/fluxcd/helm-controller/blob/0f61a8607a/internal/reconcile/upgrade.go
+    - Helm upgrade failed for release
+  advice:
+    - when: {kinds: [rbac, escalation]}
+      text: >-
+        Check spec.serviceAccountName on the Kustomization or HelmRelease: Flux applies as that account, or as its --default-service-account if none is named.
+        If a tenant is reaching outside its own namespaces, move the object to the platform's repository and grant nothing.
+      source: https://github.com/fluxcd/website/blob/6da0f383c3/content/en/flux/installation/configuration/multitenancy.md
