@@ -18,5 +18,8 @@
 //  5. context_*.go add what the rest of the record says: the caller, the object
 //     at hand, an audit entry's request.
 //
+// [Scanner.OnSymptom] also reports lines that show trouble and no denial, such as a
+// cache that never syncs. They share the first layer, and symptom_table.go lists them.
+//
 // To add a form of message, write one family_*.go and list it in family.go.
 package parser

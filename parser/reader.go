@@ -86,6 +86,7 @@ func (r *recordReader) emitRepeated(record *frame.Record) {
 		d := &r.repeated.denials[i]
 		d.Line = line
 		record.MarkReported(line)
+		record.MarkMessage(line)
 		r.output.add(d)
 	}
 }
@@ -108,6 +109,7 @@ func (r *recordReader) emitNew(record *frame.Record, matches []match) {
 			continue
 		}
 		m.Line = record.LineAt(m.start).Number
+		record.MarkMessage(m.Line)
 		if len(matches) > 1 {
 			if seen == nil || m.Line > record.LastReported() {
 				seen = seenDenials{}

@@ -8,6 +8,8 @@ type Scanner struct {
 	// stream cuts the text into records, and reader finds the denials in each.
 	stream *frame.Stream
 	reader recordReader
+	// symptoms is idle unless they were asked for.
+	symptoms symptomReader
 }
 
 // NewScanner returns a Scanner that calls emit once for each denial in each log record, in order.
@@ -22,6 +24,12 @@ func newScanner(index familyIndex, emit func(Denial)) *Scanner {
 	return s
 }
 
+// OnSymptom has emit called for each line that shows a [Symptom]. The denials stay the same. Call it before the first Write.
+func (s *Scanner) OnSymptom(emit func(Symptom)) {
+	s.symptoms = symptomReader{emit: emit, finder: symptomFinder()}
+	s.stream.Watch(s.symptoms.finder, &s.symptoms)
+}
+
 // Write searches p. A denial in the last few lines is held until more lines,
 // [Scanner.Flush] or [Scanner.Close] show where it ends. The error is always nil.
 func (s *Scanner) Write(p []byte) (int, error) {
@@ -31,10 +39,17 @@ func (s *Scanner) Write(p []byte) (int, error) {
 }
 
 // Flush reports the denials that are held only because the next line might add to them. Call it when a live stream goes quiet.
-func (s *Scanner) Flush() { s.stream.Flush() }
+func (s *Scanner) Flush() {
+	s.stream.Flush()
+	s.symptoms.flush()
+}
 
 // Close reads the last line, even without a newline. Its error names any limit that the input passed; all that was reported still stands.
-func (s *Scanner) Close() error { return s.stream.Close() }
+func (s *Scanner) Close() error {
+	err := s.stream.Close()
+	s.symptoms.flush()
+	return err
+}
 
 // Lines returns the number of lines read so far.
 func (s *Scanner) Lines() int { return s.stream.Lines() }

@@ -42,21 +42,20 @@ func (f *Finder) Add(phrase string, group int) {
 	if len(phrase) < MinLength {
 		panic(fmt.Sprintf("clue: %q is shorter than %d bytes", phrase, MinLength))
 	}
-	f.addKey(phrase, 0, group)
+	f.addKey(probe{phrase: phrase, group: group})
 	if len(phrase) > keyLen {
-		f.addKey(phrase, len(phrase)-keyLen, group)
+		f.addKey(probe{phrase: phrase, group: group, keyStart: len(phrase) - keyLen})
 	}
 }
 
 // addKey indexes a key's gram for each of the four ways in which the key can lie against the stride.
-func (f *Finder) addKey(phrase string, keyStart, group int) {
-	for offset := keyStart; offset < keyStart+stride; offset++ {
-		gram := paddedGram([]byte(phrase[offset:]))
+func (f *Finder) addKey(key probe) {
+	for offset := key.keyStart; offset < key.keyStart+stride; offset++ {
+		gram := paddedGram([]byte(key.phrase[offset:]))
 		bucket := uint8(slot(gram)%255) + 1
 		f.filter[slot(gram)] = bucket
-		f.buckets[bucket] = append(f.buckets[bucket], probe{
-			phrase: phrase, group: group, keyStart: keyStart, gramStart: offset, gram: gram & gramMask,
-		})
+		key.gramStart, key.gram = offset, gram&gramMask
+		f.buckets[bucket] = append(f.buckets[bucket], key)
 	}
 }
 

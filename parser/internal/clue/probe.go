@@ -14,12 +14,17 @@ type probe struct {
 	// keyStart and gramStart are offsets in the phrase.
 	keyStart, gramStart int
 	group               int
+	// whole says that no part of the phrase will do.
+	whole bool
 }
 
 // matches reports whether the phrase lies around the gram at position at: all
 // of it, or its key and the rest up to something that may be a line break.
 func (p *probe) matches(b []byte, at int) bool {
 	phraseAt := at - p.gramStart
+	if p.whole {
+		return phraseAt >= 0 && ascii.HasPrefix(b[phraseAt:], p.phrase)
+	}
 	keyAt := phraseAt + p.keyStart
 	if keyAt < 0 || keyAt+keyLen > len(b) {
 		return false

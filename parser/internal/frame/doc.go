@@ -14,6 +14,7 @@
 //	export.go    a record that is one entry of a one-line JSON export
 //	outline.go   a record that is a mapping in YAML or indented JSON
 //	window.go    a record that is a line and its neighbours
+//	watch.go     single lines, for a reader that needs no record
 //	record.go    a record's lines -> one text, and the way back
 //
 // Memory is bounded. A record is held until more input could not change its

@@ -10,6 +10,8 @@ const (
 	markReported
 	// markDue is on a line where a message may open, whether or not it has a clue.
 	markDue
+	// markMessage is on a line in which a reported message starts.
+	markMessage
 )
 
 // ledger holds the marks of the buffer's lines. One position would do for one

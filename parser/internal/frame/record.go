@@ -106,6 +106,9 @@ func (r *Record) LastReported() int { return r.lastReported }
 // MarkReported notes that a reported message ran as far as a line.
 func (r *Record) MarkReported(number int) { r.lastReported = max(r.lastReported, number) }
 
+// MarkMessage notes that a reported message starts in a line, which a [Watcher] then does not see.
+func (r *Record) MarkMessage(number int) { r.buffer.ledger.set(number, markMessage) }
+
 // IsUnread reports whether a position of the text lies after the last reported line.
 func (r *Record) IsUnread(pos int) bool { return r.LineAt(pos).Number > r.lastReported }
 

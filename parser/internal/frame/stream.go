@@ -52,9 +52,13 @@ const (
 
 // Stream finds the records that hold a clue. It is not safe for concurrent use.
 type Stream struct {
+	// finder has the phrases that start a record. The prefetcher's has the watcher's too, if there is one.
 	finder     *clue.Finder
 	prefetcher *clue.Prefetcher
 	reader     Reader
+	watcher    Watcher
+	// lastWatched is the number of the last line that the watcher saw.
+	lastWatched int
 
 	buffer buffer
 	record Record
@@ -79,6 +83,9 @@ func (s *Stream) Feed(input []byte) {
 		block := input[:min(len(input), blockSize, room)]
 		input = input[len(block):]
 
+		if s.watcher != nil {
+			s.watcher.More(block)
+		}
 		endedLine := s.buffer.add(block)
 		if endedLine {
 			s.scan(flowing)
@@ -133,7 +140,7 @@ func (s *Stream) readUntilWait(input inputState) (waits bool) {
 			s.buffer.ledger.setDue(s.buffer.currentNumber)
 			return true
 		}
-		s.buffer.advanceOneLine()
+		s.leaveLine()
 	}
 	return false
 }
@@ -154,7 +161,7 @@ func (s *Stream) readPastWait() {
 			ok := s.readRecord(idle)
 			waiting[writer] = !ok
 		}
-		s.buffer.advanceOneLine()
+		s.leaveLine()
 	}
 	s.buffer.current, s.buffer.currentNumber = start, number
 }
@@ -165,7 +172,7 @@ func (s *Stream) moveToCandidate() (found bool) {
 		if !s.buffer.ledger.has(s.buffer.currentNumber, markRead) {
 			return true
 		}
-		s.buffer.advanceOneLine()
+		s.leaveLine()
 	}
 	return false
 }
@@ -176,15 +183,20 @@ func (s *Stream) moveToClueOrDue() (found bool) {
 		if b.ledger.has(b.currentNumber, markDue) || s.finder.Contains(b.physicalLine(b.current)) {
 			return true
 		}
-		b.advanceOneLine()
+		s.leaveLine()
 	}
-	hit := s.prefetcher.Next(b.current)
-	if hit < 0 {
-		b.advance(b.wholeEnd)
-		return false
+	for {
+		hit := s.prefetcher.Next(b.current)
+		if hit < 0 {
+			b.advance(b.wholeEnd)
+			return false
+		}
+		b.advanceToLineOf(hit)
+		if s.hasRecordClue(hit) {
+			return true
+		}
+		s.leaveLine()
 	}
-	b.advanceToLineOf(hit)
-	return true
 }
 
 // readRecord reports the record around the current line. It is not ok if it must wait for more input.
@@ -219,6 +231,7 @@ func (s *Stream) cutLongLine() {
 	rest := s.buffer.cutLine(s.cutClearOfClues())
 	s.scan(ended)
 	s.buffer.reopenLine(rest)
+	s.lastWatched = min(s.lastWatched, s.buffer.currentNumber-1)
 
 	if s.firstLongLine == 0 {
 		s.firstLongLine = s.buffer.currentNumber
