@@ -15,7 +15,7 @@ import (
 // print writes the result, or what is left of it if it has been streamed.
 func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	if len(plan.Findings) == 0 {
-		a.sayNothingFound(session)
+		a.sayNothingFound(session, len(plan.Hints))
 	}
 	format := a.output.format()
 	var err error
@@ -30,6 +30,11 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	if format.Cautions == report.Nowhere || format.Cautions == report.InComments && !isTerminal(a.Out) {
 		for _, notice := range report.Notices(plan) {
 			a.say(notice)
+		}
+	}
+	if format.Cautions != report.InFull {
+		for i := range plan.Hints {
+			a.say("hint: " + report.Hint(&plan.Hints[i]))
 		}
 	}
 	return err
@@ -48,7 +53,7 @@ func (a *app) printDiff(plan suggest.Plan) error {
 	return err
 }
 
-func (a *app) sayNothingFound(session *triage.Session) {
+func (a *app) sayNothingFound(session *triage.Session, hints int) {
 	if job := session.Job(); job != nil {
 		if !session.Status().Failed {
 			a.say("nothing was refused in " + counted(int64(len(job.Calls)), "distinct request"))
@@ -58,10 +63,20 @@ func (a *app) sayNothingFound(session *triage.Session) {
 	status := session.Status()
 	read := counted(status.Lines, "line") + " from " + counted(int64(status.Sources), "source")
 	if others := len(session.Input.Findings()); others > 0 {
-		a.say(fmt.Sprintf("no denials of %s in %s; --subject left out %d of others", a.options.Subject, read, others))
+		a.say(fmt.Sprintf("no denials of %s in %s; --subject left out %d of others", a.options.Subject, read, others) + leadIntoHints(hints))
 	} else {
-		a.say("no denials in " + read)
+		a.say("no denials in " + read + leadIntoHints(hints))
 	}
+}
+
+func leadIntoHints(hints int) string {
+	switch hints {
+	case 0:
+		return ""
+	case 1:
+		return ", but there is a hint:"
+	}
+	return fmt.Sprintf(", but there are %d hints:", hints)
 }
 
 func counted(n int64, noun string) string {

@@ -100,6 +100,9 @@ func (w *watcher) announce(ctx context.Context) error {
 			w.say("found: " + report.Headline(&f))
 		}
 	}
+	for _, hint := range w.session.Input.TakeFreshHints() {
+		w.say("found a hint: " + hint.Summary)
+	}
 	if w.tracker == nil {
 		return nil
 	}
@@ -115,7 +118,7 @@ func (w *watcher) announce(ctx context.Context) error {
 	return w.stream.print(updates)
 }
 
-// stream prints each finding at first sight, and again when its fix changes.
+// stream prints each finding at first sight, and again when its fix changes. It prints each hint once.
 type stream struct {
 	out     io.Writer
 	format  *report.Format
@@ -123,7 +126,7 @@ type stream struct {
 }
 
 func (s *stream) print(updates []triage.Update) error {
-	var changed suggest.Plan
+	changed := suggest.Plan{Hints: s.tracker.TakeHints()}
 	for _, update := range updates {
 		if update.FixChanged {
 			changed.Findings = append(changed.Findings, *update.Finding)

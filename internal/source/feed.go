@@ -42,7 +42,7 @@ type FeedOptions struct {
 	Reporter string
 }
 
-// NewFeed returns a feed whose denials have name as their source.
+// NewFeed returns a feed whose denials and symptoms have name as their source.
 func NewFeed(sink Sink, name string, options FeedOptions) *Feed {
 	f := &Feed{sink: sink, name: name, mayBePaste: options.MayBePaste}
 	f.scanner = parser.NewScanner(func(d parser.Denial) {
@@ -51,6 +51,10 @@ func NewFeed(sink Sink, name string, options FeedOptions) *Feed {
 			d.Reporter = options.Reporter
 		}
 		sink.Denial(d)
+	})
+	f.scanner.OnSymptom(func(s parser.Symptom) {
+		s.Source = name
+		sink.Symptom(s)
 	})
 	if options.Live {
 		f.quiet = time.AfterFunc(quietPeriod, f.flush)

@@ -7,6 +7,8 @@ import "github.com/rbactriage/rbactriage/parser"
 // Sink receives what sources read. Its methods are called from several goroutines.
 type Sink interface {
 	Denial(parser.Denial)
+	// Symptom is a line that shows trouble, and no denial.
+	Symptom(parser.Symptom)
 	// Opened announces a source, and its size if that is known.
 	Opened(name string, size int64)
 	// Progress adds to the lines read, and to the bytes read from sources of known size. It also precedes each batch of denials.

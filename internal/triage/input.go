@@ -14,7 +14,7 @@ import (
 
 // Input is a source.Sink that keeps what the sources read.
 type Input struct {
-	// KeepFresh, if set before any source starts, queues new findings for TakeFresh.
+	// KeepFresh, if set before any source starts, queues new findings for TakeFresh, and new symptoms for TakeFreshHints.
 	KeepFresh bool
 
 	changes *changes
@@ -24,11 +24,13 @@ type Input struct {
 	// clock is the time of the last Progress, which is cheaper than the time of each denial.
 	clock atomic.Int64
 
-	mu        sync.Mutex
-	read      Progress
-	collector parser.Collector
-	fresh     []parser.Finding
-	tallies   map[string]*Tally
+	mu            sync.Mutex
+	read          Progress
+	collector     parser.Collector
+	fresh         []parser.Finding
+	tallies       map[string]*Tally
+	symptoms      parser.Symptoms
+	freshSymptoms []parser.Symptom
 	// pasted is nil until pastedText has been parsed.
 	pastedText map[string][]byte
 	pasted     *suggest.Evidence
@@ -76,6 +78,20 @@ func (in *Input) Denial(d parser.Denial) {
 	} else {
 		in.changes.touch()
 	}
+}
+
+// Symptom implements source.Sink.
+func (in *Input) Symptom(s parser.Symptom) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	isNew := in.symptoms.Add(s)
+	if !isNew {
+		return
+	}
+	if in.KeepFresh {
+		in.freshSymptoms = append(in.freshSymptoms, s)
+	}
+	in.changes.revise()
 }
 
 // Opened implements source.Sink.
@@ -137,6 +153,29 @@ func (in *Input) TakeFresh() []parser.Finding {
 	fresh := in.fresh
 	in.fresh = nil
 	return fresh
+}
+
+// TakeFreshHints returns the hints for the kinds of symptom that are new since the last call.
+func (in *Input) TakeFreshHints() []suggest.Hint {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	fresh := in.freshSymptoms
+	in.freshSymptoms = nil
+	return in.hintsFor(fresh)
+}
+
+func (in *Input) hints() []suggest.Hint {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.hintsFor(in.symptoms)
+}
+
+// hintsFor counts the findings that --subject leaves out too, since they explain a symptom as well as any.
+func (in *Input) hintsFor(symptoms []parser.Symptom) []suggest.Hint {
+	if len(symptoms) == 0 {
+		return nil // This spares a copy of the findings.
+	}
+	return suggest.Hints(symptoms, in.collector.Findings())
 }
 
 // Tallies returns the tallies of these findings.

@@ -75,5 +75,7 @@ func (s *Session) Plan() suggest.Plan {
 	if job := s.Job(); job != nil {
 		return suggest.ForJob(*job, options)
 	}
-	return suggest.Suggest(s.Input.Findings(), options)
+	plan := suggest.Suggest(s.Input.Findings(), options)
+	plan.Hints = s.Input.hints()
+	return plan
 }

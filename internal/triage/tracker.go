@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -17,6 +18,9 @@ type Tracker struct {
 	session  *Session
 	revision int
 	known    map[string]standing
+	// hinted has the kinds of hint that have been seen, and newHints those hints that are yet to be taken.
+	hinted   map[parser.SymptomKind]bool
+	newHints []suggest.Hint
 }
 
 // standing is what was last reported of a finding.
@@ -34,7 +38,7 @@ type Update struct {
 
 // Track starts following the session's plan.
 func (s *Session) Track() *Tracker {
-	return &Tracker{session: s, known: map[string]standing{}}
+	return &Tracker{session: s, known: map[string]standing{}, hinted: map[parser.SymptomKind]bool{}}
 }
 
 // Updates returns what has changed since the last call.
@@ -65,7 +69,24 @@ func (t *Tracker) Compare(plan suggest.Plan) []Update {
 	}
 	withdrawn := t.goneFrom(current)
 	t.known = current
+	t.noteHints(plan.Hints)
 	return append(withdrawn, updates...)
+}
+
+// TakeHints returns the hints that Updates and Compare have met for the first time since the last call.
+func (t *Tracker) TakeHints() []suggest.Hint {
+	hints := t.newHints
+	t.newHints = nil
+	return hints
+}
+
+func (t *Tracker) noteHints(hints []suggest.Hint) {
+	for _, hint := range hints {
+		if !t.hinted[hint.Kind] {
+			t.hinted[hint.Kind] = true
+			t.newHints = append(t.newHints, hint)
+		}
+	}
 }
 
 // goneFrom withdraws the fragments that a whole message has replaced.

@@ -54,10 +54,11 @@ func lastOccurred(e *corev1.Event) time.Time {
 	return e.CreationTimestamp.Time
 }
 
-// readEvent reports a wanted event's denials, and counts it as one line.
+// readEvent reports a wanted event's denials and symptoms, and counts it as one line.
 func (r *reader) readEvent(ctx context.Context, e *corev1.Event) {
-	if len(parser.Parse(e.Message)) == 0 {
-		return // Most events hold no denial, and are not worth a lookup.
+	symptoms := parser.ParseSymptoms(e.Message)
+	if len(symptoms) == 0 && len(parser.Parse(e.Message)) == 0 {
+		return // Most events hold neither, and are not worth a lookup.
 	}
 	ref := e.InvolvedObject
 	about := Target{workloadKind(ref.Kind), e.Namespace, ref.Name}
@@ -66,9 +67,14 @@ func (r *reader) readEvent(ctx context.Context, e *corev1.Event) {
 		return
 	}
 	r.sink.Progress(1, 0)
+	name := "event/" + e.Namespace + "/" + ref.Name
+	for _, symptom := range symptoms {
+		symptom.Source = name
+		r.sink.Symptom(symptom)
+	}
 	object := parser.Object{Group: ref.GroupVersionKind().Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
 	for _, d := range parser.ParseEvent(e.Message, object) {
-		d.Source = "event/" + e.Namespace + "/" + ref.Name
+		d.Source = name
 		if d.User != "" {
 			// Any workload that records events can write one, so an event vouches only for the account of the workload that it is about.
 			d.Reporter = cmp.Or(w.account, "an event")

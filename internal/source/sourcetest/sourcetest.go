@@ -46,6 +46,7 @@ func (r *Recorder) Fail(err error) {
 	r.Failures = errors.Join(r.Failures, err)
 }
 
+func (*Recorder) Symptom(parser.Symptom)   {}
 func (*Recorder) Opened(string, int64)     {}
 func (*Recorder) Progress(int, int64)      {}
 func (*Recorder) Manifests(string, []byte) {}
