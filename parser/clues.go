@@ -31,23 +31,18 @@ var knownFamilies = sync.OnceValue(func() familyIndex { return indexFamilies(fam
 
 func indexFamilies(table []family) familyIndex {
 	finder := &clue.Finder{}
-	addClues(finder, table, func(place int) int { return place })
-	return familyIndex{families: table, finder: finder}
-}
-
-// addClues adds every phrase that starts a record. groupOf gives the group for a family's place in the table.
-func addClues(finder *clue.Finder, table []family, groupOf func(place int) int) {
 	for place, family := range table {
 		for _, phrase := range family.clues {
 			part := clue.RarestPart(phrase, commonText)
-			finder.Add(part, groupOf(place))
+			finder.Add(part, place)
 			if strings.Contains(part, " ") {
 				// Text that was copied from a web page may have no-break spaces throughout.
-				finder.Add(strings.ReplaceAll(part, " ", "\u00a0"), groupOf(place))
+				finder.Add(strings.ReplaceAll(part, " ", "\u00a0"), place)
 			}
 		}
 	}
 	for _, phrase := range recordClues {
 		finder.Add(phrase, clue.NoGroup)
 	}
+	return familyIndex{families: table, finder: finder}
 }

@@ -26,7 +26,7 @@ func newScanner(index familyIndex, emit func(Denial)) *Scanner {
 
 // OnSymptom has emit called for each line that shows a [Symptom]. The denials stay the same. Call it before the first Write.
 func (s *Scanner) OnSymptom(emit func(Symptom)) {
-	s.symptoms = symptomReader{emit: emit, finder: symptomFinder()}
+	s.symptoms = symptomReader{emit: emit, finder: symptomFinder(), signless: map[*wording]int64{}}
 	s.stream.Watch(s.symptoms.finder, &s.symptoms)
 }
 

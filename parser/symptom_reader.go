@@ -26,12 +26,11 @@ const (
 // commonNearSymptoms holds what healthy logs share with the symptoms' phrases.
 const commonNearSymptoms = ` Waiting for caches to sync Caches are synced Caches populated Error syncing informers timed out waiting for the ` +
 	`kubernetes.io/ Kubernetes "status": status code=200 responseStatus Response response connection Authorization metrics Unable to unable to ` +
-	`Handled Exception requirements release character returned `
+	`Handled Exception requirements release character returned Error from invalid ResponseComplete`
 
-// symptomFinder has the families' clues in no group, and each wording's phrases in the group of its place.
+// symptomFinder has the families' clues, and each wording's phrases in the group of its place.
 var symptomFinder = sync.OnceValue(func() *clue.Finder {
-	finder := &clue.Finder{}
-	addClues(finder, families, func(int) int { return clue.NoGroup })
+	finder := knownFamilies().finder.Ungrouped()
 	for place := range wordings {
 		for _, phrase := range wordings[place].phrases {
 			finder.AddWhole(phrase, place, commonText+commonNearSymptoms)
@@ -48,6 +47,8 @@ type symptomReader struct {
 	places []int
 	// waiting has copies of the sightings whose After is still short, so all are from the last [frame.Reach] bytes.
 	waiting []frame.Sighting
+	// signless has, for a wording, the offset at which its last search for a sign ended without one.
+	signless map[*wording]int64
 }
 
 // See emits a line's symptom, if it has one.
@@ -100,12 +101,37 @@ func (r *symptomReader) read(seen *frame.Sighting, hasNeighbours bool) (isDecide
 		if w.needsNeighbours() && !hasNeighbours {
 			return false
 		}
-		if w.fitsNeighbours(seen.Before, words, seen.After) {
+		if r.fitsNeighbours(w, seen, words) {
 			r.emit(Symptom{Kind: w.kind, Count: 1, Line: seen.Number, Message: excerpt(seen.Line, at), Name: name})
 			break
 		}
 	}
 	return true
+}
+
+func (r *symptomReader) fitsNeighbours(w *wording, seen *frame.Sighting, words []byte) bool {
+	if len(w.near) > 0 && !r.hasSign(w, seen, words) {
+		return false
+	}
+	return !w.bodyMayFollow || !showsStatusBody(seen.After)
+}
+
+// hasSign does not search again where it found none, or a log full of another program's 403s would be searched 40 times over.
+func (r *symptomReader) hasSign(w *wording, seen *frame.Sighting, words []byte) bool {
+	const longestSign = 32
+	var found bool
+	if searched := r.signless[w] - seen.End; searched > 0 {
+		unsearched := seen.After[min(max(0, int(searched)-longestSign), len(seen.After)):]
+		found = hasAny(unsearched, w.near)
+	} else {
+		found = hasAny(words, w.near) || hasAny(seen.After, w.near) || hasAny(seen.Before, w.near)
+	}
+	if found {
+		delete(r.signless, w)
+	} else {
+		r.signless[w] = seen.End + int64(len(seen.After))
+	}
+	return found
 }
 
 func excerpt(line []byte, at int) string {

@@ -142,6 +142,14 @@ func TestSymptomsDependOnNoWriteSizeAndChangeNoDenial(t *testing.T) {
 	}
 }
 
+func TestASignCountsOnlyWithinItsReach(t *testing.T) {
+	refusals := strings.Repeat("Unexpected server response: 403\n", 200) // Each has 32 bytes.
+	got := parser.ParseSymptoms(refusals + "at /app/@kubernetes/client-node/ws\n" + refusals)
+	if len(got) != 1 || got[0].Count < 120 || got[0].Count > 130 {
+		t.Errorf("got %+v, want the lines within 2 KiB of the sign", got)
+	}
+}
+
 func byKind(symptoms parser.Symptoms) map[parser.SymptomKind]parser.Symptom {
 	all := map[parser.SymptomKind]parser.Symptom{}
 	for _, s := range symptoms {

@@ -41,16 +41,6 @@ func (w *wording) fitsLine(line []byte) (name string, fits bool) {
 
 func (w *wording) needsNeighbours() bool { return len(w.near) > 0 || w.bodyMayFollow }
 
-func (w *wording) fitsNeighbours(before, line, after []byte) bool {
-	if w.bodyMayFollow && showsStatusBody(after) {
-		return false
-	}
-	if len(w.near) == 0 {
-		return true
-	}
-	return hasAny(line, w.near) || hasAny(after, w.near) || hasAny(before, w.near)
-}
-
 // showsStatusBody recognises the API server's answer: "status":"Failure","message":"pods is forbidden: …".
 func showsStatusBody(text []byte) bool {
 	return bytes.Contains(text, []byte("Failure")) && hasAny(text, []string{"forbidden:", "denied"})

@@ -1,6 +1,22 @@
 package clue
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
+
+// Ungrouped returns a copy whose phrases are in no group, for more to be added to.
+func (f *Finder) Ungrouped() *Finder {
+	copied := *f
+	for bucket, probes := range f.buckets {
+		probes = slices.Clone(probes)
+		for i := range probes {
+			probes[i].group = NoGroup
+		}
+		copied.buckets[bucket] = probes
+	}
+	return &copied
+}
 
 // AddWhole indexes a phrase that counts only if all of it is there. That takes one key and not
 // two, and so half the filter's slots: the key that shares the fewest grams with commonText.

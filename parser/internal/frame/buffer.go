@@ -21,6 +21,8 @@ type buffer struct {
 	// currentNumber is the number of the line at current, counting from 1.
 	currentNumber int
 	ledger        ledger
+	// discarded is the number of bytes that came before data.
+	discarded int64
 }
 
 func (b *buffer) wholeLines() []byte { return b.data[:b.wholeEnd] }
@@ -51,6 +53,7 @@ func (b *buffer) discardOldHistory() {
 	}
 	kept := copy(b.data, b.data[old:])
 	b.data = b.data[:kept]
+	b.discarded += int64(old)
 	b.current -= old
 	b.wholeEnd -= old
 	b.ledger.forgetBefore(b.currentNumber - bytes.Count(b.data[:b.current], newline))
@@ -72,6 +75,7 @@ func (b *buffer) cutLine(at int) (rest []byte) {
 
 // reopenLine starts afresh with the rest of a line that was cut and read. The line keeps its number.
 func (b *buffer) reopenLine(rest []byte) {
+	b.discarded += int64(len(b.data))
 	b.data = append(b.data[:0], rest...)
 	b.current, b.wholeEnd = 0, 0
 	b.currentNumber--

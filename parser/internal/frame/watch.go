@@ -15,6 +15,8 @@ type Sighting struct {
 	Line   []byte
 	// Before and After are raw bytes, of any writer. After is short of [Reach] if the input so far is.
 	Before, After []byte
+	// End is the offset in the stream at which After begins.
+	End int64
 }
 
 // Watcher looks at single lines, which costs far less than gathering a record.
@@ -62,5 +64,6 @@ func (b *buffer) sighting() Sighting {
 		Line:   bytes.TrimSuffix(line, []byte{'\r'}),
 		Before: b.data[max(0, b.current-Reach):b.current],
 		After:  b.data[end:min(len(b.data), end+Reach)],
+		End:    b.discarded + int64(end),
 	}
 }
