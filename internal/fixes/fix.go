@@ -1,0 +1,104 @@
+package fixes
+
+import (
+	"cmp"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// State says what may be done with a fix.
+type State string
+
+// The states in which a fix is ours to delete.
+const (
+	// StateIntact is a role and its binding, as they were made. Only these are merged.
+	StateIntact State = "intact"
+	// StateDefaultRole is a binding to one of Kubernetes' own roles, whose rules may change with an upgrade.
+	StateDefaultRole State = "default-role"
+	// StateUnbound is a role whose binding is gone. It grants nothing.
+	StateUnbound State = "unbound"
+)
+
+// The states in which it is left alone.
+const (
+	StateEdited  State = "edited"
+	StateShared  State = "shared"
+	StateManaged State = "managed"
+	// StateUnverified lacks something that is needed to tell whether it is ours alone.
+	StateUnverified State = "unverified"
+	StateDeleting   State = "deleting"
+)
+
+// Fix is a role with our label and its binding, or one of them alone.
+type Fix struct {
+	// User is empty if the objects do not say whose they are.
+	User          string
+	Namespace     string
+	Role, Binding *Stored
+	// Rules are those of the role, even if that is one of Kubernetes' own.
+	Rules []rbacv1.PolicyRule
+	State State
+	// Reason says why it is left alone.
+	Reason string
+}
+
+// String names the role, or else the binding. In a pair, they have one name.
+func (f Fix) String() string { return cmp.Or(f.Role, f.Binding).String() }
+
+// IsOurs reports whether it may be deleted.
+func (f Fix) IsOurs() bool {
+	return f.State == StateIntact || f.State == StateDefaultRole || f.State == StateUnbound
+}
+
+// Objects gives the binding before the role, which is the order to delete them in.
+func (f Fix) Objects() []*Stored {
+	return slices.DeleteFunc([]*Stored{f.Binding, f.Role}, func(s *Stored) bool { return s == nil })
+}
+
+// Permissions lists what the rules give once they are bound.
+func (f Fix) Permissions() []suggest.Request { return expand(f.Rules, f.User, f.Namespace) }
+
+// Risk rates the rules, and says what the riskiest expose.
+func (f Fix) Risk() (risk.Level, []string) {
+	var permissions []rbac.Request
+	for _, permission := range f.Permissions() {
+		permissions = append(permissions, rbac.Request(permission))
+	}
+	return risk.OfAll(permissions)
+}
+
+// Split separates the fixes that may be deleted from those that are left alone.
+func Split(all []Fix) (ours, left []Fix) {
+	for _, fix := range all {
+		if fix.IsOurs() {
+			ours = append(ours, fix)
+		} else {
+			left = append(left, fix)
+		}
+	}
+	return ours, left
+}
+
+// Objects lists the fixes' objects, each binding just before its role.
+func Objects(all []Fix) []*Stored {
+	var objects []*Stored
+	for _, fix := range all {
+		objects = append(objects, fix.Objects()...)
+	}
+	return objects
+}
+
+func expand(rules []rbacv1.PolicyRule, user, namespace string) []suggest.Request {
+	var permissions []suggest.Request
+	for _, rule := range rules {
+		for _, permission := range rbac.Expand(rule, user, namespace) {
+			permissions = append(permissions, suggest.Request(permission))
+		}
+	}
+	return permissions
+}

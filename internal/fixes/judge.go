@@ -1,0 +1,174 @@
+package fixes
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rbactriage/rbactriage/internal/builtin"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// objections are the reasons to leave a fix alone. Each gives its sentence, or "". The first wins.
+var objections = []struct {
+	state State
+	find  func(*index, Fix) string
+}{
+	{StateDeleting, (*index).beingDeleted},
+	{StateManaged, (*index).managedByAnother},
+	{StateUnverified, (*index).unverifiable},
+	{StateEdited, (*index).editedRole},
+	{StateShared, (*index).otherSubject},
+	{StateEdited, (*index).editedBinding},
+	{StateShared, (*index).otherBinding},
+	{StateShared, (*index).aggregated},
+	{StateUnverified, (*index).unreadBindings},
+}
+
+func (x *index) judge(fix Fix) (State, string) {
+	for _, objection := range objections {
+		if reason := objection.find(x, fix); reason != "" {
+			return objection.state, reason
+		}
+	}
+	switch {
+	case fix.Role == nil:
+		return StateDefaultRole, ""
+	case fix.Binding == nil:
+		return StateUnbound, ""
+	}
+	return StateIntact, ""
+}
+
+func (*index) beingDeleted(fix Fix) string {
+	for _, object := range fix.Objects() {
+		if object.IsBeingDeleted {
+			return fmt.Sprintf("the %s is being deleted, and waits for %s", object.Kind, strings.Join(object.Finalizers, ", "))
+		}
+	}
+	return ""
+}
+
+func (*index) managedByAnother(fix Fix) string {
+	for _, object := range fix.Objects() {
+		if manager := managerOf(object); manager != "" {
+			return fmt.Sprintf("the %s is managed by %s", object.Kind, manager)
+		}
+	}
+	return ""
+}
+
+func (x *index) unverifiable(fix Fix) string {
+	switch {
+	case fix.Binding == nil && fix.User == "":
+		return "it has no binding, and its label does not say whose it is; if it is a user's, pass --subject"
+	case fix.Role == nil && !isDefaultRole(roleOf(fix.Binding.Object)) && x.byAddress[roleOf(fix.Binding.Object)] == nil:
+		return "its role is missing, so nothing shows that rbactriage made it"
+	}
+	return ""
+}
+
+func (*index) editedRole(fix Fix) string {
+	role := fix.Role
+	if role == nil {
+		return ""
+	}
+	if role.Aggregation != nil {
+		return "the ClusterRole has been given an aggregationRule"
+	}
+	for _, label := range slices.Sorted(maps.Keys(role.Metadata.Labels)) {
+		if strings.Contains(label, "aggregate-to-") {
+			return fmt.Sprintf("the %s has been given the label %s", role.Kind, label)
+		}
+	}
+	if !role.IsIntact(fix.User) {
+		return fmt.Sprintf("the %s's rules have been edited, or rbactriage did not make it", role.Kind)
+	}
+	return lostLabel(role)
+}
+
+func (*index) otherSubject(fix Fix) string {
+	if fix.Binding == nil {
+		return ""
+	}
+	own := rbac.Identify(fix.User).Subject()
+	for _, subject := range fix.Binding.Subjects {
+		if subject != own {
+			name := strings.TrimPrefix(subject.Namespace+":"+subject.Name, ":")
+			return fmt.Sprintf("the %s binds another subject, %s %s", fix.Binding.Kind, subject.Kind, name)
+		}
+	}
+	return ""
+}
+
+func (*index) editedBinding(fix Fix) string {
+	binding := fix.Binding
+	if binding == nil {
+		return ""
+	}
+	hasKnownRole := fix.Role != nil || isDefaultRole(roleOf(binding.Object))
+	if !hasKnownRole || len(binding.Subjects) != 1 || !binding.IsIntact(fix.User) {
+		return fmt.Sprintf("the %s has been edited, or rbactriage did not make it", binding.Kind)
+	}
+	return lostLabel(binding)
+}
+
+func lostLabel(object *Stored) string {
+	if object.Metadata.Labels[suggest.LabelManagedBy] == ourName {
+		return ""
+	}
+	return fmt.Sprintf("the %s lacks the label %s=%s", object.Kind, suggest.LabelManagedBy, ourName)
+}
+
+func (x *index) otherBinding(fix Fix) string {
+	if fix.Role == nil {
+		return ""
+	}
+	for _, binding := range x.bindingsTo[addressOf(fix.Role.Object)] {
+		if binding != fix.Binding {
+			return fmt.Sprintf("%s refers to the %s too", binding, fix.Role.Kind)
+		}
+	}
+	return ""
+}
+
+func (x *index) aggregated(fix Fix) string {
+	if fix.Role == nil {
+		return ""
+	}
+	if into := x.aggregatorOf(fix.Role.Object); into != nil {
+		return fmt.Sprintf("%s takes in its rules by aggregation", into)
+	}
+	return ""
+}
+
+func (x *index) aggregatorOf(role suggest.Object) *Stored {
+	if role.Kind != suggest.KindClusterRole {
+		return nil
+	}
+	for _, aggregator := range x.aggregators {
+		for _, term := range aggregator.Aggregation.ClusterRoleSelectors {
+			selector, err := metav1.LabelSelectorAsSelector(&term)
+			if err == nil && selector.Matches(labels.Set(role.Metadata.Labels)) {
+				return aggregator
+			}
+		}
+	}
+	return nil
+}
+
+func (x *index) unreadBindings(fix Fix) string {
+	if fix.Role == nil || fix.Role.Kind != suggest.KindClusterRole || x.HasEveryBinding {
+		return ""
+	}
+	return "a RoleBinding in any namespace may refer to the ClusterRole, and not all could be read"
+}
+
+func isDefaultRole(role address) bool {
+	return slices.ContainsFunc(builtin.Roles(), func(r builtin.Role) bool { return r.Name == role.name && r.Namespace == role.namespace })
+}

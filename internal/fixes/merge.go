@@ -1,0 +1,186 @@
+package fixes
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// ErrNameTaken means that a merged pair's name belongs to something that the merge may not replace.
+var ErrNameTaken = errors.New("its name is taken")
+
+// Merge replaces one user's fixes with one pair for each scope.
+type Merge struct {
+	User string
+	// New are the merged pairs, each role before its binding. Some may exist already.
+	New []suggest.Object
+	// Old are the fixes to delete. With none, there is nothing to do.
+	Old []Fix
+
+	name string
+	// detour goes to hashed names first, if an old pair with other rules has the name that a new one is to get.
+	detour *Merge
+	// reusesName marks the step after a detour.
+	reusesName bool
+}
+
+// PlanMerges plans for each user who has an intact fix. One whose merge is not safe gets an error instead.
+// An empty name gives hashed names.
+func PlanMerges(snapshot Snapshot, found []Fix, name string) ([]Merge, error) {
+	x := newIndex(snapshot)
+	byUser := map[string][]Fix{}
+	for _, fix := range found {
+		if fix.State == StateIntact {
+			byUser[fix.User] = append(byUser[fix.User], fix)
+		}
+	}
+	for _, fix := range found {
+		if fix.State == StateUnbound && byUser[fix.User] != nil {
+			byUser[fix.User] = append(byUser[fix.User], fix)
+		}
+	}
+	var merges []Merge
+	var errs []error
+	for _, user := range slices.Sorted(maps.Keys(byUser)) {
+		own, ownName := byUser[user], name
+		if name != "" && len(byUser) > 1 {
+			ownName += "-" + own[0].Role.Metadata.Labels[suggest.LabelSubject]
+		}
+		merge, err := x.plan(user, own, ownName)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("the fixes of %s cannot be merged: %w", rbac.Identify(user), err))
+			continue
+		}
+		merges = append(merges, merge)
+	}
+	return merges, errors.Join(errs...)
+}
+
+// plan takes a user's intact and unbound fixes. Only the intact ones grant anything.
+func (x *index) plan(user string, own []Fix, name string) (Merge, error) {
+	intact := slices.DeleteFunc(slices.Clone(own), func(fix Fix) bool { return fix.State != StateIntact })
+	held := permissionsOf(user, rolesOf(intact))
+	merge := Merge{User: user, name: name}
+	for pair := range slices.Chunk(suggest.Consolidate(user, held, name), 2) {
+		merge.New = append(merge.New, preferExisting(pair, intact, name)...)
+	}
+	if lost, found := uncovered(merge.New, held); found {
+		return Merge{}, fmt.Errorf("the merged roles would lose %s", lost)
+	}
+	if added, found := uncovered(rolesOf(intact), permissionsOf(user, merge.New)); found {
+		return Merge{}, fmt.Errorf("the merged roles would add %s", added)
+	}
+	for _, fix := range own {
+		if merge.replaces(fix) {
+			merge.Old = append(merge.Old, fix)
+		}
+	}
+	needsDetour, err := x.checkNames(merge, own)
+	if err != nil || !needsDetour {
+		return merge, err
+	}
+	if name == "" {
+		return Merge{}, errors.New("an old role has a merged role's name, and other rules")
+	}
+	detour, err := x.plan(user, own, "")
+	merge.detour = &detour
+	return merge, err
+}
+
+// preferExisting keeps a pair that has the right rules already, under whatever name unless one was asked for.
+func preferExisting(pair []suggest.Object, intact []Fix, name string) []suggest.Object {
+	role := pair[0]
+	for _, fix := range intact {
+		hasRightName := name == "" || fix.Role.Metadata.Name == role.Metadata.Name
+		if hasRightName && fix.Namespace == role.Metadata.Namespace && sameRules(fix.Role.Object, role) {
+			return []suggest.Object{fix.Role.asMade(), fix.Binding.asMade()}
+		}
+	}
+	return pair
+}
+
+func (m Merge) replaces(fix Fix) bool {
+	if slices.ContainsFunc(m.New, fix.Role.isSame) {
+		return false
+	}
+	// An interrupted merge leaves a covered role behind. Any other unbound one may be wanted again.
+	_, hasMore := uncovered(m.New, fix.Permissions())
+	return !hasMore
+}
+
+// checkNames makes sure that creating the new objects changes nothing for anyone else.
+func (x *index) checkNames(merge Merge, own []Fix) (needsDetour bool, err error) {
+	isAmong := func(all []Fix, object suggest.Object) bool {
+		return slices.ContainsFunc(Objects(all), func(s *Stored) bool { return addressOf(s.Object) == addressOf(object) })
+	}
+	for _, object := range merge.New {
+		existing := x.byAddress[addressOf(object)]
+		switch {
+		case existing == nil:
+		case isAmong(merge.Old, object):
+			needsDetour = true
+		case !isAmong(own, object) || !existing.isSame(object):
+			return false, fmt.Errorf("%s cannot be created, since %w; choose another with --name", object, ErrNameTaken)
+		}
+		for _, binding := range x.bindingsTo[addressOf(object)] {
+			if !isAmong(own, binding.Object) {
+				return false, fmt.Errorf("%s would give its rules to %s, so %w; choose another with --name", object, binding, ErrNameTaken)
+			}
+		}
+		if into := x.aggregatorOf(object); into != nil {
+			return false, fmt.Errorf("%s would take in the rules of %s by aggregation", into, object)
+		}
+	}
+	return needsDetour, nil
+}
+
+// FirstStep is the merge itself, unless a name has to be freed. A role is never edited, so its name is freed by merging it away.
+func (m Merge) FirstStep() Merge {
+	if m.detour != nil {
+		return *m.detour
+	}
+	return m
+}
+
+// HasSecondStep reports whether [Merge.FirstStep] leaves something to do.
+func (m Merge) HasSecondStep() bool { return m.detour != nil }
+
+// SecondStep gives the pairs of the first step their name, from a snapshot taken after it.
+func (m Merge) SecondStep(snapshot Snapshot) (Merge, error) {
+	made, err := m.detour.stored(snapshot)
+	if err != nil {
+		return Merge{}, err
+	}
+	step, err := newIndex(snapshot).plan(m.User, made, m.name)
+	if err == nil && step.detour != nil {
+		err = fmt.Errorf("the fixes of %s are merged, but cannot be named %s, since %w", rbac.Identify(m.User), m.name, ErrNameTaken)
+	}
+	step.reusesName = true
+	return step, err
+}
+
+func (s *Stored) isSame(object suggest.Object) bool {
+	return addressOf(s.Object) == addressOf(object) && sameRules(s.Object, object)
+}
+
+func sameRules(a, b suggest.Object) bool { return equality.Semantic.DeepEqual(a.Rules, b.Rules) }
+
+// Needed leaves out the merges that have nothing to do.
+func Needed(merges []Merge) []Merge {
+	return slices.DeleteFunc(slices.Clone(merges), func(m Merge) bool { return len(m.Old) == 0 })
+}
+
+// Changes lists all the merges' new objects and old fixes.
+func Changes(merges []Merge) (objects []suggest.Object, old []Fix) {
+	for _, merge := range merges {
+		objects = append(objects, merge.New...)
+		old = append(old, merge.Old...)
+	}
+	return objects, old
+}

@@ -1,0 +1,77 @@
+package fixes
+
+// While the old bindings exist, an access review says yes whether or not the authorizer's
+// cache has the new ones. But it also says why:
+//
+//	RBAC: allowed by RoleBinding "NAME/NAMESPACE" of Role "NAME" to ServiceAccount "op/shop"
+//
+// The authorizer names the first binding that allows the request, and goes through those of
+// one scope in the order of a Go map, which differs each time. So asking again soon has it
+// name a new binding, which it can do only with both the binding and its role in its cache.
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Proof collects the authorizer's word that no permission depends on the bindings that a merge deletes.
+type Proof struct {
+	merge   Merge
+	pending []suggest.Request
+}
+
+// NewProof starts with every permission of those bindings in doubt.
+func NewProof(merge Merge) *Proof {
+	proof := &Proof{merge: merge}
+	for _, fix := range merge.Old {
+		if fix.Binding != nil {
+			proof.pending = append(proof.pending, fix.Permissions()...)
+		}
+	}
+	return proof
+}
+
+// Next gives the permission to ask about, or false once the proof is whole.
+func (p *Proof) Next() (suggest.Request, bool) {
+	if len(p.pending) == 0 {
+		return suggest.Request{}, false
+	}
+	return p.pending[0], true
+}
+
+// Answer takes the review of what [Proof.Next] gave, and reports whether that settled it.
+func (p *Proof) Answer(allowed bool, reason string) bool {
+	asked := p.pending[0]
+	p.pending = p.pending[1:]
+	isOld := func(fix Fix) bool { return fix.Binding != nil && names(reason, fix.Binding.Object) }
+	if !allowed || reason == "" || slices.ContainsFunc(p.merge.Old, isOld) {
+		p.pending = append(p.pending, asked)
+		return false
+	}
+	// Under a name that was just in use, the cache may still hold the earlier rules.
+	if p.merge.reusesName {
+		return true
+	}
+	for _, binding := range p.merge.New {
+		if binding.RoleRef != nil && names(reason, binding) {
+			p.settleAllOf(binding)
+		}
+	}
+	return true
+}
+
+func (p *Proof) settleAllOf(binding suggest.Object) {
+	role := slices.DeleteFunc(slices.Clone(p.merge.New), func(o suggest.Object) bool { return addressOf(o) != roleOf(binding) })
+	p.pending = slices.DeleteFunc(p.pending, func(permission suggest.Request) bool { return covers(role, permission) })
+}
+
+func names(reason string, binding suggest.Object) bool {
+	name := binding.Metadata.Name
+	if binding.Metadata.Namespace != "" {
+		name += "/" + binding.Metadata.Namespace
+	}
+	return strings.Contains(reason, " "+string(binding.Kind)+" "+strconv.Quote(name))
+}
