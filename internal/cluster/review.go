@@ -18,6 +18,8 @@ import (
 
 const maxParallelReviews = 8
 
+type reviewStatus = authorizationv1.SubjectAccessReviewStatus
+
 // ErrMayNotReview means that every way of asking the cluster about a request was refused.
 var ErrMayNotReview = errors.New("you may not run access reviews for this subject (create subjectaccessreviews), so the cluster's own answer is missing")
 
@@ -30,12 +32,12 @@ func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[su
 	group.SetLimit(maxParallelReviews)
 	for _, request := range requests {
 		group.Go(func() error {
-			allowed, err := c.review(ctx, request)
+			status, err := c.review(ctx, request)
 			mu.Lock()
 			defer mu.Unlock()
 			switch {
 			case err == nil:
-				answers[request] = allowed
+				answers[request] = status.Allowed
 			case apierrors.IsForbidden(err):
 				refused = true
 			case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
@@ -56,16 +58,16 @@ func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[su
 }
 
 // review tries each way of asking in turn, until one is not refused.
-func (c *Client) review(ctx context.Context, request suggest.Request) (allowed bool, err error) {
+func (c *Client) review(ctx context.Context, request suggest.Request) (status reviewStatus, err error) {
 	spec := reviewSpec(request)
-	allowed, err = c.reviewAsClusterAdmin(ctx, spec)
+	status, err = c.reviewAsClusterAdmin(ctx, spec)
 	if apierrors.IsForbidden(err) && fitsInPath(request.Namespace) {
-		allowed, err = c.reviewAsNamespaceAdmin(ctx, spec, request.Namespace)
+		status, err = c.reviewAsNamespaceAdmin(ctx, spec, request.Namespace)
 	}
 	if apierrors.IsForbidden(err) {
-		allowed, err = c.reviewAsSubject(ctx, request)
+		status, err = c.reviewAsSubject(ctx, request)
 	}
-	return allowed, err
+	return status, err
 }
 
 func fitsInPath(namespace string) bool {
@@ -85,31 +87,30 @@ func reviewSpec(r suggest.Request) authorizationv1.SubjectAccessReviewSpec {
 	return spec
 }
 
-func (c *Client) reviewAsClusterAdmin(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec) (bool, error) {
+func (c *Client) reviewAsClusterAdmin(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec) (reviewStatus, error) {
 	question := &authorizationv1.SubjectAccessReview{Spec: spec}
 	answer, err := c.API.AuthorizationV1().SubjectAccessReviews().Create(ctx, question, metav1.CreateOptions{})
 	if err != nil {
-		return false, err
+		return reviewStatus{}, err
 	}
-	return answer.Status.Allowed, nil
+	return answer.Status, nil
 }
 
-func (c *Client) reviewAsNamespaceAdmin(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec, namespace string) (bool, error) {
+func (c *Client) reviewAsNamespaceAdmin(ctx context.Context, spec authorizationv1.SubjectAccessReviewSpec, namespace string) (reviewStatus, error) {
 	question := &authorizationv1.LocalSubjectAccessReview{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}, Spec: spec}
 	answer, err := c.API.AuthorizationV1().LocalSubjectAccessReviews(namespace).Create(ctx, question, metav1.CreateOptions{})
 	if err != nil {
-		return false, err
+		return reviewStatus{}, err
 	}
-	return answer.Status.Allowed, nil
+	return answer.Status, nil
 }
 
-func (c *Client) reviewAsSubject(ctx context.Context, request suggest.Request) (bool, error) {
+func (c *Client) reviewAsSubject(ctx context.Context, request suggest.Request) (reviewStatus, error) {
 	client, err := c.actingAs(ctx, request.User)
 	if err != nil {
-		return false, err
+		return reviewStatus{}, err
 	}
-	status, err := ReviewSelf(ctx, client, request)
-	return status.Allowed, err
+	return ReviewSelf(ctx, client, request)
 }
 
 // ReviewSelf asks whether the client itself may make a request.
