@@ -1,7 +1,204 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/report"
+)
+
+const fixesHelp = `Examples:
+  rbactriage fixes list                                 what has been granted, by account, with its risk
+  rbactriage fixes merge --subject ci:deployer          print one role and binding for each scope
+  rbactriage fixes merge --subject ci:deployer --apply  create them, then delete those that they replace
+  rbactriage fixes undo --subject ci:deployer           show, ask and delete
+
+These work on the roles and bindings that rbactriage made, in the whole cluster or in -n.
+One that has been edited, bound to another subject or taken over by another tool is named and left.`
+
+// fixesAction is a subcommand of fixes.
+type fixesAction struct {
+	name, short string
+	// formats are the values of -o, the default first. flags are the root's flags that it takes, beyond those that all take.
+	formats, flags []string
+	run            func(context.Context, *survey) error
+}
+
+// planningFlags shape a new fix, so most have no meaning here. To ignore one could delete more than was meant.
+var planningFlags = []string{"tui", "follow", "exact", "prefer", "name", "watch-namespace", "owner", "rbac", "allow-critical", "apply", "exit-code"}
 
 func (a *app) fixesCommand() *cobra.Command {
-	return &cobra.Command{Use: "fixes", Hidden: true}
+	cmd := &cobra.Command{
+		Use:   "fixes",
+		Short: "List, merge or undo what rbactriage has granted in a cluster",
+		Long:  fixesHelp,
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("fixes needs one of list, merge and undo")
+		},
+	}
+	list := a.fixesSubcommand(fixesAction{
+		name: "list", short: "Show what has been granted, by account, with its risk",
+		formats: []string{"text", "json"}, flags: []string{"exit-code"}, run: a.listFixes,
+	})
+	merge := a.fixesSubcommand(fixesAction{
+		name: "merge", short: "Give each account one role and binding for each scope",
+		formats: []string{"yaml", "json", "kubectl"}, flags: []string{"name", "apply", "exit-code"}, run: a.mergeFixes,
+	})
+	undo := a.fixesSubcommand(fixesAction{
+		name: "undo", short: "Show the fixes, ask, and delete them",
+		formats: []string{"text", "json"}, run: a.undoFixes,
+	})
+	undo.Annotations = map[string]string{annotationConfirms: "true"}
+	cmd.AddCommand(list, merge, undo)
+	return cmd
+}
+
+func (a *app) fixesSubcommand(action fixesAction) *cobra.Command {
+	return &cobra.Command{
+		Use:   action.name,
+		Short: action.short,
+		Long:  action.short + ".\n\n" + fixesHelp,
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.checkFixesFlags(cmd, action); err != nil {
+				return err
+			}
+			found, err := a.surveyFixes(cmd.Context())
+			if err != nil {
+				return err
+			}
+			err = action.run(cmd.Context(), found)
+			return found.withUnread(err)
+		},
+	}
+}
+
+func (a *app) checkFixesFlags(cmd *cobra.Command, action fixesAction) error {
+	for _, flag := range planningFlags {
+		if cmd.Flags().Changed(flag) && !slices.Contains(action.flags, flag) {
+			return fmt.Errorf("fixes %s takes no --%s", action.name, flag)
+		}
+	}
+	// An unset shell variable must not widen the command to every account or namespace.
+	for _, flag := range []string{"subject", "namespace"} {
+		if cmd.Flags().Changed(flag) && cmd.Flag(flag).Value.String() == "" {
+			return fmt.Errorf("--%s is empty; to mean all, leave it out", flag)
+		}
+	}
+	if !a.output.isSet() {
+		return a.output.Set(action.formats[0])
+	}
+	if !slices.Contains(action.formats, a.output.String()) {
+		return fmt.Errorf("for fixes %s, -o must be one of %s", action.name, strings.Join(action.formats, ", "))
+	}
+	return nil
+}
+
+// survey is what the subcommands start from.
+type survey struct {
+	client   *cluster.Client
+	scope    cluster.Scope
+	snapshot fixes.Snapshot
+	fixes    []fixes.Fix
+}
+
+func (a *app) surveyFixes(ctx context.Context) (*survey, error) {
+	client, err := cluster.Connect(a.kube)
+	if err != nil {
+		return nil, err
+	}
+	a.say("using " + client.String())
+	scope := cluster.Scope{Namespaces: []string{client.Namespace}, Only: a.options.Namespace != ""}
+	snapshot, err := client.Snapshot(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	if len(snapshot.Unread) > 0 {
+		a.say(fmt.Sprintf("you may not list %s, so there may be more fixes than these; -n limits the command to one namespace", strings.Join(snapshot.Unread, ", or ")))
+	}
+	found := fixes.Find(snapshot, a.options.User())
+	if len(found) == 0 {
+		found = fixes.Find(snapshot, a.options.Subject) // A user such as oidc:alice reads like NAMESPACE:ACCOUNT.
+	}
+	return &survey{client: client, scope: scope, snapshot: snapshot, fixes: found}, nil
+}
+
+func (s *survey) granted(shown []fixes.Fix) report.Granted {
+	return report.Granted{Context: s.client.Context, Fixes: shown, Unread: s.snapshot.Unread}
+}
+
+// withUnread makes a failure of any result from a partial reading.
+func (s *survey) withUnread(err error) error {
+	_, isStatus := errors.AsType[exitStatus](err)
+	if len(s.snapshot.Unread) > 0 && (err == nil || isStatus) {
+		return exitStatus(exitFailure)
+	}
+	return err
+}
+
+// sayNone reports an empty result, with the limits of the search.
+func (a *app) sayNone(message string, s *survey) {
+	if a.options.Subject != "" {
+		message += " for " + a.options.Subject
+	}
+	if s.scope.Only {
+		message += " in the namespace " + s.client.Namespace
+	}
+	if len(s.snapshot.Unread) > 0 {
+		message += ", in the part that could be read"
+	}
+	a.say(message)
+}
+
+func (a *app) listFixes(_ context.Context, s *survey) error {
+	if err := a.printGranted(s.granted(s.fixes)); err != nil {
+		return err
+	}
+	if len(s.fixes) == 0 {
+		a.sayNone("no fixes", s)
+	} else if a.exitCode {
+		return exitStatus(exitFindings)
+	}
+	return nil
+}
+
+func (a *app) printGranted(granted report.Granted) error {
+	render := report.GrantedText
+	if a.output.String() == "json" {
+		render = report.GrantedJSON
+	}
+	_, err := io.WriteString(a.Out, render(granted))
+	return err
+}
+
+// confirmChange asks, unless --yes has answered. shown is what the user has not seen on the terminal yet.
+func (a *app) confirmChange(shown, question string) error {
+	if a.yes {
+		return nil
+	}
+	agreed, err := askOnTerminal(shown + question)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: pass --yes to go on from a script; nothing was changed", err)
+	case !agreed:
+		return errors.New("nothing was changed")
+	}
+	return nil
+}
+
+// unlessSeen gives the text for a question to repeat if stdout is not the terminal.
+func (a *app) unlessSeen(text string) string {
+	if isTerminal(a.Out) {
+		return ""
+	}
+	return text + "\n"
 }

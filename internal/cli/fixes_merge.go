@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/report"
+)
+
+func (a *app) mergeFixes(ctx context.Context, s *survey) error {
+	// One account whose merge is not safe does not hold back the others.
+	merges, planErr := fixes.PlanMerges(s.snapshot, s.fixes, a.options.Name)
+	if _, err := io.WriteString(a.Out, a.renderMerges(s, merges)); err != nil {
+		return err
+	}
+	_, left := fixes.Split(s.fixes)
+	a.sayLeft(left)
+	needed := fixes.Needed(merges)
+	switch {
+	case len(needed) == 0 && planErr == nil:
+		a.sayNone("nothing to merge", s)
+		return nil
+	case len(needed) == 0:
+		return planErr
+	case a.apply:
+		return errors.Join(planErr, a.applyMerges(ctx, s, needed))
+	}
+	a.say("nothing was changed; --apply creates these, and then deletes what they replace")
+	if planErr == nil && a.exitCode {
+		return exitStatus(exitFindings)
+	}
+	return planErr
+}
+
+func (a *app) renderMerges(s *survey, merges []fixes.Merge) string {
+	switch a.output.String() {
+	case "json":
+		return report.MergedJSON(s.granted(s.fixes), merges)
+	case "kubectl":
+		return report.MergedKubectl(merges)
+	}
+	return report.MergedYAML(merges)
+}
+
+func (a *app) applyMerges(ctx context.Context, s *survey, merges []fixes.Merge) error {
+	if err := a.confirmChange(a.unlessSeen(report.MergedYAML(merges)), mergeQuestion(s.client, merges)); err != nil {
+		return err
+	}
+	if err := s.client.Merge(ctx, s.scope, merges, cluster.Progress{Say: a.say}); err != nil {
+		return fmt.Errorf("%w. No right was lost, and the same command takes up the rest", err)
+	}
+	return nil
+}
+
+func mergeQuestion(client *cluster.Client, merges []fixes.Merge) string {
+	objects, old := fixes.Changes(merges)
+	return fmt.Sprintf("Replace %s with these %d in %s?", counted(int64(len(fixes.Objects(old))), "object"), len(objects), client)
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/report"
+)
+
+func (a *app) undoFixes(ctx context.Context, s *survey) error {
+	ours, left := fixes.Split(s.fixes)
+	if err := a.printGranted(s.granted(ours)); err != nil {
+		return err
+	}
+	a.sayLeft(left)
+	if len(ours) == 0 {
+		a.sayNone("nothing to delete", s)
+	} else if err := a.deleteFixes(ctx, s, ours); err != nil {
+		return err
+	}
+	if len(left) > 0 {
+		a.say("what was left alone still grants what it did")
+		return exitStatus(exitFindings)
+	}
+	return nil
+}
+
+func (a *app) deleteFixes(ctx context.Context, s *survey, ours []fixes.Fix) error {
+	objects := counted(int64(len(fixes.Objects(ours))), "object")
+	question := fmt.Sprintf("Take these rights away, by deleting %s in %s?", objects, s.client)
+	if err := a.confirmChange(a.unlessSeen(report.GrantedText(s.granted(ours))), question); err != nil {
+		return err
+	}
+	return s.client.Undo(ctx, s.scope, ours, cluster.Progress{Say: a.say})
+}
+
+func (a *app) sayLeft(left []fixes.Fix) {
+	for _, fix := range left {
+		a.say(report.Left(fix))
+	}
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/risk"
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Granted is the fixes that were found in a cluster.
+type Granted struct {
+	Context string
+	Fixes   []fixes.Fix
+	Unread  []string
+}
+
+// GrantedText lists the fixes by account, each with its scope, risk and rules.
+func GrantedText(granted Granted) string {
+	var out strings.Builder
+	for i, fix := range granted.Fixes {
+		if i == 0 || fix.User != granted.Fixes[i-1].User {
+			if i > 0 {
+				out.WriteString("\n")
+			}
+			out.WriteString(Subject(fix.User) + "\n")
+		}
+		describeGranted(&out, fix)
+	}
+	return out.String()
+}
+
+func describeGranted(out *strings.Builder, fix fixes.Fix) {
+	line := func(indent, text string) { out.WriteString(indent + safe.Line(text) + "\n") }
+	level, exposes := fix.Risk()
+	scope := "cluster-wide"
+	if fix.Namespace != "" {
+		scope = "in " + fix.Namespace
+	}
+	line("  ", fmt.Sprintf("%s, %s risk: %s", scope, level, grantedObjects(fix)))
+	for _, rule := range fix.Rules {
+		line("    ", "+ "+ruleInWords(rule))
+	}
+	for _, exposed := range exposes {
+		line("    ", "Risk: "+exposed+".")
+	}
+	if fix.State == fixes.StateUnbound {
+		line("    ", "It has no binding, so it grants nothing.")
+	}
+	if !fix.IsOurs() {
+		line("    ", "Left alone: "+fix.Reason+".")
+	}
+}
+
+func grantedObjects(fix fixes.Fix) string {
+	switch {
+	case fix.Role == nil:
+		return fmt.Sprintf("%s, to %s %s", fix.Binding, fix.Binding.RoleRef.Kind, fix.Binding.RoleRef.Name)
+	case fix.Binding == nil:
+		return fix.Role.String()
+	}
+	return fix.Role.String() + " and its binding"
+}
+
+func ruleInWords(rule rbacv1.PolicyRule) string {
+	targets := append([]string(nil), rule.NonResourceURLs...)
+	for _, group := range rule.APIGroups {
+		for _, full := range rule.Resources {
+			resource, subresource, _ := strings.Cut(full, "/")
+			targets = append(targets, suggest.Request{Group: group, Resource: resource, Subresource: subresource}.String())
+		}
+	}
+	text := strings.Join(rule.Verbs, ", ") + " on " + strings.Join(targets, ", ")
+	if len(rule.ResourceNames) > 0 {
+		text += fmt.Sprintf(" named %q", rule.ResourceNames)
+	}
+	return text
+}
+
+// Left says why a fix is not touched.
+func Left(fix fixes.Fix) string {
+	return safe.Line(fmt.Sprintf("left alone: %s (%s)", grantedObjects(fix), fix.Reason))
+}
+
+// grantedFix is a fix as docs/undo.md describes it.
+type grantedFix struct {
+	Subject   string              `json:"subject"`
+	Namespace string              `json:"namespace,omitempty"`
+	State     fixes.State         `json:"state"`
+	Reason    string              `json:"reason,omitempty"`
+	Risk      risk.Level          `json:"risk"`
+	Exposes   []string            `json:"exposes,omitempty"`
+	Rules     []rbacv1.PolicyRule `json:"rules"`
+	RoleRef   *rbacv1.RoleRef     `json:"roleRef,omitempty"`
+	Objects   []objectName        `json:"objects"`
+}
+
+type objectName struct {
+	Kind      suggest.ObjectKind `json:"kind"`
+	Namespace string             `json:"namespace,omitempty"`
+	Name      string             `json:"name"`
+}
+
+type grantedDocument struct {
+	Version int          `json:"version"`
+	Context string       `json:"context"`
+	Unread  []string     `json:"unread"`
+	Fixes   []grantedFix `json:"fixes"`
+}
+
+// GrantedJSON is [GrantedText] for a script.
+func GrantedJSON(granted Granted) string { return indentedValue(granted.document()) }
+
+func (g Granted) document() grantedDocument {
+	whole := grantedDocument{Version: jsonVersion, Context: g.Context, Unread: orEmpty(g.Unread), Fixes: []grantedFix{}}
+	for _, fix := range g.Fixes {
+		entry := grantedFix{Subject: fix.User, Namespace: fix.Namespace, State: fix.State, Reason: fix.Reason, Rules: orEmpty(fix.Rules), Objects: namesOf(fix.Objects())}
+		entry.Risk, entry.Exposes = fix.Risk()
+		if fix.Binding != nil {
+			entry.RoleRef = fix.Binding.RoleRef
+		}
+		whole.Fixes = append(whole.Fixes, entry)
+	}
+	return whole
+}
+
+func namesOf(objects []*fixes.Stored) []objectName {
+	all := make([]objectName, len(objects))
+	for i, o := range objects {
+		all[i] = objectName{o.Kind, o.Metadata.Namespace, o.Metadata.Name}
+	}
+	return all
+}
+
+func indentedValue(value any) string {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(value) // It is plain data, and a Builder cannot fail.
+	return escapeUnprintable(encoded.String())
+}

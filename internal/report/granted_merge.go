@@ -1,0 +1,53 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// MergedYAML gives each account's merged pairs, under a list of what they replace.
+func MergedYAML(merges []fixes.Merge) string {
+	parts := make([]string, len(merges))
+	for i, merge := range merges {
+		parts[i] = replacedComment(merge) + Manifests(merge.New)
+	}
+	return strings.Join(parts, "---\n")
+}
+
+// MergedKubectl only creates. A script cannot tell when it is safe to delete the old objects.
+func MergedKubectl(merges []fixes.Merge) string {
+	parts := make([]string, len(merges))
+	for i, merge := range merges {
+		parts[i] = replacedComment(merge) + applyCommand(merge.New)
+	}
+	return strings.Join(parts, "\n")
+}
+
+func applyCommand(objects []suggest.Object) string {
+	return "kubectl apply -f - <<'EOF'\n" + Manifests(objects) + "EOF\n"
+}
+
+func replacedComment(merge fixes.Merge) string {
+	if len(merge.Old) == 0 {
+		return "# The fixes of " + Subject(merge.User) + " are merged already.\n"
+	}
+	var out strings.Builder
+	out.WriteString("# For " + Subject(merge.User) + ", these give the same rights as, and replace:\n")
+	for _, fix := range merge.Old {
+		out.WriteString("#   " + safe.Line(grantedObjects(fix)) + "\n")
+	}
+	return out.String()
+}
+
+// MergedJSON is [GrantedJSON], with the merged objects and those that they replace.
+func MergedJSON(granted Granted, merges []fixes.Merge) string {
+	objects, old := fixes.Changes(merges)
+	return indentedValue(struct {
+		grantedDocument
+		Objects  []suggest.Object `json:"objects"`
+		Replaces []objectName     `json:"replaces"`
+	}{granted.document(), orEmpty(objects), namesOf(fixes.Objects(old))})
+}
