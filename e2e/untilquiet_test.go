@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -36,14 +37,14 @@ func (a account) cannot(verb, resource string) string {
 }
 
 // requireOutputIsWhatExists holds the printed roles against those in the cluster.
-func requireOutputIsWhatExists(t *testing.T, a account, plan suggest.Plan) {
+func requireOutputIsWhatExists(t *testing.T, a account, output string) {
 	t.Helper()
+	var document struct{ Objects []suggest.Object }
+	must(t, json.Unmarshal([]byte(output), &document))
 	var printed, existing []string
-	for _, fix := range plan.Fixes {
-		for _, object := range fix.Objects {
-			if fix.Recommended && object.RoleRef != nil && !slices.Contains(fix.Warnings, "this fix was not applied") {
-				printed = append(printed, object.Metadata.Name)
-			}
+	for _, object := range document.Objects {
+		if object.RoleRef != nil {
+			printed = append(printed, object.Metadata.Name)
 		}
 	}
 	bindings, err := cluster.Admin.RbacV1().RoleBindings(a.namespace).List(t.Context(), metav1.ListOptions{LabelSelector: suggest.LabelSubject + "=" + a.namespace + "." + a.name})
@@ -86,7 +87,10 @@ func TestUntilQuietLeavesARealControllerClean(t *testing.T) {
 	got := runIn(t, "", "", quietCommand(a, "8s", "--yes", "--subject", "rounds:as-a-pod", "-o", "json")...)
 	got.expect(t, 0, "nothing new was denied for 8s", "gave up quietly")
 	plan := decodePlan(t, got.stdout)
-	requireOutputIsWhatExists(t, a, plan)
+	requireOutputIsWhatExists(t, a, got.stdout)
+	if objects := a.labelled(t); len(objects) != 2 {
+		t.Errorf("want one pair, got %v", objects)
+	}
 	granted := map[suggest.Request]bool{}
 	for _, fix := range plan.Fixes {
 		for _, g := range fix.Grants {
@@ -132,7 +136,7 @@ func TestUntilQuietLeavesRiskyFindingsUnresolved(t *testing.T) {
 
 	got := runIn(t, "", "", quietCommand(a, "1s", "--yes", "-o", "json")...)
 	got.expect(t, 1, "only together with --subject", "not resolved: quiet-risk:op cannot list secrets", "not resolved: quiet-risk:other", "1 of 4 findings resolved")
-	requireOutputIsWhatExists(t, a, decodePlan(t, got.stdout))
+	requireOutputIsWhatExists(t, a, got.stdout)
 	must(t, a.send(t, suggest.Request{Verb: "list", Resource: "services", Namespace: a.namespace}))
 
 	got = runIn(t, "", "", quietCommand(a, "1s", "--yes", "--subject", "quiet-risk:op")...)
@@ -165,7 +169,7 @@ func TestUntilQuietPrintsItsGrantsAfterASignal(t *testing.T) {
 	awaitText(t, &p.stderr, "confirmed")
 	got := p.interrupt(t)
 	got.expect(t, 2, "interrupted before it was quiet", "granted 1 permission;")
-	requireOutputIsWhatExists(t, a, decodePlan(t, got.stdout))
+	requireOutputIsWhatExists(t, a, got.stdout)
 }
 
 func TestUntilQuietGoesOnAfterAFailedBatch(t *testing.T) {
@@ -183,7 +187,7 @@ func TestUntilQuietGoesOnAfterAFailedBatch(t *testing.T) {
 	if strings.Count(got.stderr, "applying to") != 2 {
 		t.Errorf("want two batches: %s", got.stderr)
 	}
-	requireOutputIsWhatExists(t, a, decodePlan(t, got.stdout))
+	requireOutputIsWhatExists(t, a, got.stdout)
 }
 
 func TestUntilQuietAsksOnceForEachBatch(t *testing.T) {
@@ -206,7 +210,7 @@ func TestUntilQuietAsksOnceForEachBatch(t *testing.T) {
 	k.write("p/main", a.denial("unanswered"), 1)
 	answer(3, "C-c")
 	awaitText(t, term, "granted 1 permission; 1 of 3 findings resolved", "exit 2")
-	requireOutputIsWhatExists(t, a, decodePlan(t, term.file("out.json")))
+	requireOutputIsWhatExists(t, a, term.file("out.json"))
 }
 
 func TestUntilQuietWithoutALogIsNoAllClear(t *testing.T) {
@@ -215,4 +219,51 @@ func TestUntilQuietWithoutALogIsNoAllClear(t *testing.T) {
 	apply(t, deployment(a))
 	runIn(t, "", "", quietCommand(a, "1s", "--yes")...).expect(t, 2, "no all clear")
 	runIn(t, "", "", quietCommand(a, "1s")...).expect(t, 2, "no terminal to confirm on")
+}
+
+// twoBatches runs a command while the pod is denied one resource, and then another.
+func twoBatches(t *testing.T, a account, k *kubelet, command []string, first, second string) result {
+	t.Helper()
+	k.write("p/main", a.cannot("list", first), 1)
+	p := start(t, nil, command...)
+	awaitText(t, &p.stderr, "confirmed")
+	k.write("p/main", a.cannot("list", second), 1)
+	_ = p.cmd.Wait() // The result has the exit code.
+	return result{p.stdout.String(), p.stderr.String(), p.cmd.ProcessState.ExitCode()}
+}
+
+func TestUntilQuietNamesOnlyItsOwnMergedPair(t *testing.T) {
+	a, k := quietPod(t, "quiet-name")
+	earlier := a.fixListing(t, "events")
+	got := twoBatches(t, a, k, quietCommand(a, "2s", "--yes", "--name", "op-rights", "-o", "json"), "pods", "services")
+	got.expect(t, 0, "created Role quiet-name/rbactriage-op-", "created Role quiet-name/op-rights", "deleted Role")
+	objects := fmt.Sprint(a.labelled(t))
+	if strings.Count(objects, "/") != 4 || strings.Count(objects, earlier) != 2 || strings.Count(objects, "op-rights") != 2 {
+		t.Errorf("got %s", objects)
+	}
+	var document struct{ Objects []json.RawMessage }
+	must(t, json.Unmarshal([]byte(got.stdout), &document))
+	if len(document.Objects) != 2 {
+		t.Fatalf("got %s", got.stdout)
+	}
+	for _, object := range document.Objects {
+		runIn(t, "", string(object), "kubectl", "--kubeconfig", kubeconfig, "diff", "-f", "-").ok(t)
+	}
+
+	// The name is an earlier run's now.
+	got = twoBatches(t, a, k, quietCommand(a, "2s", "--yes", "--name", "op-rights"), "endpoints", "limitranges")
+	got.expect(t, 0, "the name op-rights is taken")
+	runIn(t, "", got.stdout, "kubectl", "--kubeconfig", kubeconfig, "diff", "-f", "-").ok(t)
+}
+
+func TestUntilQuietLeavesBatchesThatItMayNotDelete(t *testing.T) {
+	a, k := quietPod(t, "quiet-kept")
+	caller := newAccount(t, a.namespace, "caller")
+	caller.grant(t, `{apiGroups: ["*"], resources: ["*"], verbs: [get, list, watch, create]}`)
+	got := twoBatches(t, a, k, quietCommand(a, "2s", "--yes", "-o", "json", "--kubeconfig", caller.kubeconfig), "pods", "services")
+	got.expect(t, 0, "the batches were not merged: you may not delete")
+	requireOutputIsWhatExists(t, a, got.stdout)
+	if objects := a.labelled(t); len(objects) != 4 {
+		t.Errorf("got %v", objects)
+	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/fixes"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/source/pods"
 	"github.com/rbactriage/rbactriage/internal/triage"
@@ -23,9 +26,13 @@ func (a *app) runUntilQuiet(ctx context.Context, in input, roster *pods.Roster) 
 	if err := a.checkCanAsk(); err != nil {
 		return err
 	}
+	// Only the merged pairs take the name, since one batch would replace another.
+	name := a.options.Name
+	a.options.Name = ""
 	session := a.startSession(in, true)
 	run := session.UntilQuiet(triage.QuietOptions{
 		Period:     a.untilQuiet.Duration,
+		Name:       name,
 		Unattended: a.yes,
 		Consent:    func(batch suggest.Plan) error { return a.getConsent(session, in.client, batch) },
 		Found:      func(f *parser.Finding) { a.say("found: " + report.Headline(f)) },
@@ -44,6 +51,7 @@ func (a *app) runUntilQuiet(ctx context.Context, in input, roster *pods.Roster) 
 		session.Notices.Fail(runErr)
 	}
 
+	run.MergeBatches(ctx, func(merges []fixes.Merge) error { return a.confirmBatchMerge(in.client, merges, runErr) })
 	result := run.Finish(ctx)
 	if err := a.printQuietResult(session, &result); err != nil {
 		session.Notices.Fail(err)
@@ -66,7 +74,33 @@ func (a *app) checkCanAsk() error {
 	return in.Close()
 }
 
+func (a *app) confirmBatchMerge(client *cluster.Client, merges []fixes.Merge, runErr error) error {
+	// A batch's question may still be reading the terminal.
+	if !a.yes && errors.Is(runErr, triage.ErrInterrupted) {
+		return runErr
+	}
+	return a.confirmChange(report.MergedYAML(merges)+"\n", mergeQuestion(client, merges))
+}
+
+// printExisting is for a run whose plan would print objects that the cluster does not have.
+func (a *app) printExisting(result *triage.QuietResult) error {
+	format := a.output.format()
+	_, err := io.WriteString(a.Out, report.Applied(format, result.Existing, result.Plan, result.Unapplied))
+	if format.Cautions != report.InFull {
+		for _, notice := range report.Notices(result.Plan) {
+			a.say(notice)
+		}
+		for i := range result.Plan.Hints {
+			a.say("hint: " + report.Hint(&result.Plan.Hints[i]))
+		}
+	}
+	return err
+}
+
 func (a *app) printQuietResult(session *triage.Session, result *triage.QuietResult) error {
+	if !a.output.format().IsPatch() && !result.PlanIsWhatExists() {
+		return a.printExisting(result)
+	}
 	onlyOldDenials := len(result.Plan.Findings) == 0 && len(result.Resolved) > 0
 	if !onlyOldDenials {
 		return a.print(session, result.Plan)

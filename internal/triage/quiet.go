@@ -7,6 +7,7 @@ package triage
 // The ledger keeps each permission from being offered twice, and keeps the batches
 // for the output, since by then the session's plan only says "already allowed".
 // The clock says when a round is due, and when the run is over.
+// At the end, the batches' objects are merged.
 
 import (
 	"context"
@@ -33,6 +34,8 @@ var ErrInterrupted = errors.New("interrupted before it was quiet")
 type QuietOptions struct {
 	// Period is how long nothing new may be denied.
 	Period time.Duration
+	// Name is for the merged pairs. The session must have none, so that each batch gets names of its own.
+	Name string
 	// Unattended leaves out of each batch the findings that [Session.CheckUnattended] refuses.
 	Unattended bool
 	// Consent returns an error unless the batch may be applied.

@@ -13,6 +13,10 @@ import (
 type QuietResult struct {
 	// Plan has the batches as they were applied, and then the fixes for the findings that remain.
 	Plan suggest.Plan
+	// Unapplied is that second part.
+	Unapplied suggest.Plan
+	// Existing are the run's objects, as the cluster has them.
+	Existing []suggest.Object
 	// Granted counts the permissions.
 	Granted int
 	// Resolved are the findings that an access review allows now, and Remaining the others.
@@ -61,7 +65,7 @@ func toResolve(f *suggest.Finding) []suggest.Request {
 func (q *QuietRun) result() QuietResult {
 	isOpen := func(f *suggest.Finding) bool { return !q.session.Cluster.allows(toResolve(f)) }
 	plan := q.session.Plan()
-	result := QuietResult{Granted: q.ledger.granted.Len()}
+	result := QuietResult{Granted: q.ledger.granted.Len(), Existing: q.ledger.existing}
 	for _, item := range q.session.Items(plan) {
 		if isOpen(item.Finding) {
 			result.Remaining = append(result.Remaining, item)
@@ -73,8 +77,23 @@ func (q *QuietRun) result() QuietResult {
 	for i := range remaining.Fixes {
 		q.markUnapplied(&remaining.Fixes[i])
 	}
-	result.Plan = suggest.Join(suggest.Join(q.ledger.batches...), remaining)
+	result.Plan = suggest.Join(q.granted(), remaining)
+	result.Plan.Hints = plan.Hints
+	result.Unapplied = remaining
 	return result
+}
+
+func (q *QuietRun) granted() suggest.Plan { return suggest.Join(q.ledger.batches...).Named(q.Name) }
+
+// PlanIsWhatExists reports whether the plan's merged objects are those in the cluster.
+func (r *QuietResult) PlanIsWhatExists() bool {
+	planned := r.Plan.Objects()
+	for _, object := range planned {
+		if !slices.ContainsFunc(r.Existing, func(o suggest.Object) bool { return isSameObject(o, object) }) {
+			return false
+		}
+	}
+	return len(planned) == len(r.Existing)
 }
 
 // markUnapplied tells a fix apart from the granted ones that it is printed with.

@@ -125,7 +125,12 @@ func TestQuietResultKeepsWhatAFailedBatchGranted(t *testing.T) {
 	result := q.result()
 	var got []string
 	for _, fix := range result.Plan.Fixes {
-		got = append(got, fmt.Sprint(fix.Grants[0].Namespace, fix.Warnings))
+		if fix.Recommended {
+			got = append(got, fmt.Sprint(fix.Grants[0].Namespace, fix.Warnings))
+		}
+	}
+	if result.PlanIsWhatExists() || len(result.Existing) != 3 {
+		t.Errorf("want all but the depot's binding to exist, got %v", result.Existing)
 	}
 	if want := "shop[] depot[this fix was not applied]"; strings.Join(got, " ") != want || result.Granted != 1 || len(result.Remaining) != 1 {
 		t.Errorf("got %q, %d granted and %d remaining, want %s", got, result.Granted, len(result.Remaining), want)

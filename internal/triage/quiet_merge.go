@@ -1,0 +1,93 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// MergeBatches replaces the pairs that this run created with one for each subject and scope.
+// The rights are the same either way, so a failure is only a warning.
+func (q *QuietRun) MergeBatches(ctx context.Context, consent func([]fixes.Merge) error) {
+	if len(q.ledger.batches) == 0 || len(q.ledger.batches) == 1 && q.Name == "" {
+		return
+	}
+	if err := q.mergeBatches(ctx, consent); err != nil {
+		q.session.Notices.Warn(fmt.Errorf("the batches were not merged: %w. All that was granted holds, and rbactriage fixes merge can merge it later", err))
+	}
+}
+
+func (q *QuietRun) mergeBatches(ctx context.Context, consent func([]fixes.Merge) error) error {
+	client := q.session.Cluster.inUse()
+	scope := q.ledger.scope()
+	snapshot, err := client.Snapshot(ctx, scope)
+	if err != nil {
+		return err
+	}
+	if len(snapshot.Unread) > 0 {
+		return fmt.Errorf("you may not list %s", strings.Join(snapshot.Unread, ", or "))
+	}
+	merges, err := q.planMerges(snapshot)
+	if err != nil || len(merges) == 0 {
+		return err
+	}
+	if err := consent(merges); err != nil {
+		return err
+	}
+	q.Say("merging the batches in " + client.String())
+	return client.Merge(ctx, scope, merges, cluster.Progress{Say: q.Say, Created: q.ledger.add, Deleted: q.ledger.remove})
+}
+
+func (q *QuietRun) planMerges(snapshot fixes.Snapshot) ([]fixes.Merge, error) {
+	made := slices.DeleteFunc(fixes.Find(snapshot, ""), func(fix fixes.Fix) bool { return !q.ledger.created.Has(fix.String()) })
+	_, left := fixes.Split(made)
+	for _, fix := range left {
+		q.session.Notices.Warn(fmt.Errorf("%s is not merged: %s", fix, fix.Reason))
+	}
+	merges, err := fixes.PlanMerges(snapshot, made, q.Name)
+	if q.Name != "" && errors.Is(err, fixes.ErrNameTaken) {
+		q.session.Notices.Warn(fmt.Errorf("the name %s is taken, so the roles keep hashed names. If an earlier fix has it, rbactriage fixes merge --name %[1]s joins them", q.Name))
+		merges, err = fixes.PlanMerges(snapshot, made, "")
+	}
+	for _, merge := range merges {
+		explainAsPrinted(merge.New, q.granted().Objects())
+	}
+	return fixes.Needed(merges), err
+}
+
+// explainAsPrinted gives merged objects the reason that the output has for them, which names the denials.
+func explainAsPrinted(merged, printed []suggest.Object) {
+	for i := range merged {
+		at := slices.IndexFunc(printed, func(o suggest.Object) bool { return isSameObject(o, merged[i]) })
+		if at >= 0 {
+			merged[i].Metadata.Annotations = printed[at].Metadata.Annotations
+		}
+	}
+}
+
+func isSameObject(a, b suggest.Object) bool {
+	const digest = suggest.AnnotationDigest
+	return a.String() == b.String() && a.Metadata.Annotations[digest] == b.Metadata.Annotations[digest]
+}
+
+// scope reads no more than it must, since the user may hold rights in only some namespaces.
+func (l *ledger) scope() cluster.Scope {
+	namespaces := sets.New[string]()
+	for _, object := range l.existing {
+		if object.Kind == suggest.KindClusterRole {
+			return cluster.Scope{}
+		}
+		if object.Kind == suggest.KindRole {
+			namespaces.Insert(object.Metadata.Namespace)
+		}
+	}
+	return cluster.Scope{Namespaces: sets.List(namespaces), Only: true}
+}
