@@ -9,32 +9,45 @@ import (
 )
 
 func adviseOwnerScope(_ *planner, r *refusal) advice {
-	var steps []step
-	if r.Resource != "" && r.Name != "" && r.Owner.UID != "" {
-		steps = append(steps, tell("Remove the reference: %s", removeReference(r)))
-	} else if r.detail.Variant != parser.VariantRefusedByClient {
-		steps = append(steps, tell("To see which object it is: kubectl get events -A --field-selector reason=OwnerRefInvalidNamespace"))
+	fault := misplacedOwner{isClusterScoped: r.Namespace == "", wasRefused: r.detail.Variant == parser.VariantRefusedByClient}
+	steps := []step{tell("In its place, label the child with its owner's namespace and name, put a finalizer on the owner, and delete children by that label before removing the finalizer.")}
+	child, owner := childAndOwner(r)
+	switch {
+	case fault.wasRefused:
+		steps = append(steps, tell("The owner is %s, and the child is %s.", owner, child))
+	case r.Resource != "" && r.Name != "" && r.Owner.UID != "":
+		steps = append(steps, tell("Remove the reference to %s from %s: %s", owner, child, removeReference(r)))
+	default:
+		steps = append(steps, tell("The owner is %s, and the child is %s.", owner, child),
+			tell("To see which object it is: kubectl get events -A --field-selector reason=OwnerRefInvalidNamespace"))
 	}
-	steps = append(steps, tell("No grant helps. In the controller, drop the reference: label the child with its owner's namespace and name, put a finalizer on the owner, and delete children by that label before removing the finalizer."))
-	return notRBAC(ownerScopeGist(r), steps...)
+	return notRBAC(gistOf(fault), steps...)
 }
 
-func ownerScopeGist(r *refusal) gist {
-	child := strings.TrimSpace(cmp.Or(r.object().groupResource(), "An object") + " " + r.Name)
-	owner := strings.TrimSpace(cmp.Or(r.Owner.Kind, "an object") + " " + r.Owner.Name)
+func childAndOwner(r *refusal) (child, owner string) {
+	child = strings.TrimSpace(cmp.Or(r.object().groupResource(), "an object") + " " + r.Name)
+	if r.Namespace != "" {
+		child += " in namespace " + r.Namespace
+	}
+	owner = strings.TrimSpace(cmp.Or(r.Owner.Kind, "an object") + " " + r.Owner.Name)
 	if r.Owner.Namespace != "" {
 		owner += " in namespace " + r.Owner.Namespace
 	}
-	neverSet := r.detail.Variant == parser.VariantRefusedByClient
-	switch {
-	case neverSet && r.Namespace == "":
-		return particular("The controller tried to make %s the owner of a cluster-scoped object. Such a child would outlive its owner and leak, so controller-runtime refused.", owner)
-	case neverSet:
-		return particular("The controller tried to make %s the owner of an object in namespace %s. Such a child would be deleted at once, so controller-runtime refused.", owner, r.Namespace)
-	case r.Namespace == "":
-		return particular("%s is cluster-scoped, but its owner, %s, is namespaced. The garbage collector cannot follow that reference, so the child will leak when the owner is deleted.", child, owner)
+	return child, owner
+}
+
+// misplacedOwner is a child that the garbage collector cannot lead back to its namespaced owner.
+type misplacedOwner struct{ isClusterScoped, wasRefused bool }
+
+func (g misplacedOwner) String() string {
+	text := "Drop the owner reference in the controller; no grant helps. A child in another namespace than its owner will be deleted while its owner lives"
+	if g.isClusterScoped {
+		text = "Drop the owner reference in the controller; no grant helps. A cluster-scoped child of a namespaced owner will leak when the owner is deleted"
 	}
-	return particular("%s in namespace %s is owned by %s, which is in another namespace. The garbage collector finds no owner, so the child will be deleted while its owner lives.", child, r.Namespace, owner)
+	if g.wasRefused {
+		return text + ", so controller-runtime refused to set it."
+	}
+	return text + ", since the garbage collector cannot follow the reference."
 }
 
 // removeReference writes a patch that takes out this owner and leaves any others.

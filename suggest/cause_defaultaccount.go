@@ -37,7 +37,7 @@ func (p *planner) accountMeantFor(id rbac.Identity) string {
 	wanted := map[Request]bool{}
 	for _, d := range p.subjectOf(id).demands() {
 		denied = append(denied, d.requests...)
-		for _, g := range p.wanted(d, d.naming != namesVary) {
+		for _, g := range p.wanted(d, !d.naming.varies()) {
 			wanted[g.Request] = true
 		}
 	}

@@ -59,13 +59,27 @@ func (r *refusal) knownNeed() (*clients.Need, *clients.Tool) {
 	return nil, nil
 }
 
+// namingByClient corrects what the look of a name suggests.
+func (r *refusal) namingByClient(usual naming) naming {
+	need, _ := r.knownNeed()
+	switch {
+	case need == nil || usual == namesRequired:
+		return usual
+	case need.Names == clients.NamesVary:
+		return namesRevised
+	case need.Names == clients.NamesStay && !r.MoreNames && !slices.ContainsFunc(r.Names, parser.IsGeneratedName):
+		return namesSeen
+	}
+	return usual
+}
+
 // inferForClient lists what a well-known tool needs after a denied request.
 func (r *refusal) inferForClient(denied Request) []Grant {
 	need, _ := r.knownNeed()
 	if need == nil {
 		return nil
 	}
-	grants := following(need, denied)
+	grants := following(need, denied, r.Name != "")
 	for i, g := range grants {
 		// A Namespace is created at cluster scope, though it is read in its own.
 		if denied.isForItsNamespace() && g.Verb == "create" {
@@ -75,9 +89,9 @@ func (r *refusal) inferForClient(denied Request) []Grant {
 	return grants
 }
 
-func following(need *clients.Need, denied Request) []Grant {
+func following(need *clients.Need, denied Request, hadName bool) []Grant {
 	var grants []Grant
-	for _, r := range need.Following(rbac.Request(denied)) {
+	for _, r := range need.Following(rbac.Request(denied), hadName) {
 		grants = append(grants, Grant{Request: Request(r), Inferred: need.Because})
 	}
 	return grants

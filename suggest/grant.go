@@ -23,9 +23,10 @@ func (s shortfall) propose(p *planner) []proposal {
 		variant: VariantGrant, cause: s.cause, gist: s.gist, assumptions: s.assumptions,
 		steps: slices.Concat(s.steps, d.steps, p.hints(d)), warnings: p.unservedKind(d),
 	}
-	pinned := p.Exact || d.naming != namesVary || d.isForItsNamespace()
+	pinned := p.Exact || !d.naming.varies() || d.isForItsNamespace()
 	main := p.mainGrant(d, base, pinned)
-	proposals := slices.Concat([]proposal{main}, p.pinnedForm(d, base, pinned), main.widenings(d.naming != namesRequired))
+	proposals := append([]proposal{main}, p.pinnedForm(d, base, pinned)...)
+	proposals = append(proposals, main.unpinned()...)
 	if p.mayWatchLess(d) {
 		proposals = p.withWatchNamespace(d, proposals)
 	}
@@ -33,7 +34,7 @@ func (s shortfall) propose(p *planner) []proposal {
 		alternative.cause = s.cause
 		proposals = append(proposals, alternative)
 	}
-	return slices.Concat(s.before, proposals, s.after)
+	return slices.Concat(s.before, proposals, s.after, main.clusterWide())
 }
 
 func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {
@@ -75,7 +76,11 @@ func (p *planner) wanted(d *demand, pinned bool) []Grant {
 	if p.Exact {
 		return grants
 	}
-	for _, inferred := range slices.Concat(infer(d.Caller, d.Lock, denied[0]), d.inferForClient(denied[0])) {
+	following := infer(d.Caller, d.Lock, denied[0])
+	for _, r := range denied {
+		following = append(following, d.inferForClient(r)...)
+	}
+	for _, inferred := range following {
 		isListed := slices.ContainsFunc(grants, func(g Grant) bool { return g.Request == inferred.Request })
 		if !isListed && !p.holds(inferred.Request) {
 			grants = append(grants, inferred)
@@ -86,7 +91,7 @@ func (p *planner) wanted(d *demand, pinned bool) []Grant {
 
 // pinnedForm offers the names seen so far, where the grant is for every name.
 func (p *planner) pinnedForm(d *demand, base proposal, isPinned bool) []proposal {
-	if isPinned || d.first.Name == "" || isPlaceholder(d.first.Name) {
+	if isPinned || d.naming == namesRevised || d.first.Name == "" || isPlaceholder(d.first.Name) {
 		return nil
 	}
 	narrow := base.asAlternative(VariantPinned, orElse(namesSoFar{d.first.named("").in("")}))

@@ -2,18 +2,19 @@ package suggest
 
 import "slices"
 
-// widenings offers a grant on every name, and in every namespace, wherever that is more than it gives.
-func (c proposal) widenings(canUnpin bool) []proposal {
-	var wider []proposal
-	if canUnpin {
-		wider = c.widened(VariantUnpinned, orElse(onEveryName{}), func(r Request) Request {
-			if r.isForItsNamespace() {
-				r = r.in("") // A Role reaches no Namespace but its own.
-			}
-			return r.named("")
-		})
-	}
-	return append(wider, c.widened(VariantClusterWide, orElse(inEveryNamespace{}), func(r Request) Request { return r.in("") })...)
+// unpinned offers a grant on every name, if any of it is pinned.
+func (c proposal) unpinned() []proposal {
+	return c.widened(VariantUnpinned, orElse(onEveryName{}), func(r Request) Request {
+		if r.isForItsNamespace() {
+			r = r.in("") // A Role reaches no Namespace but its own.
+		}
+		return r.named("")
+	})
+}
+
+// clusterWide offers a grant in every namespace, if any of it is in one.
+func (c proposal) clusterWide() []proposal {
+	return c.widened(VariantClusterWide, orElse(inEveryNamespace{}), func(r Request) Request { return r.in("") })
 }
 
 func (c proposal) widened(variant Variant, g gist, widen func(Request) Request) []proposal {
@@ -34,5 +35,5 @@ func (onEveryName) String() string { return "Allow it on every name, if the name
 type inEveryNamespace struct{}
 
 func (inEveryNamespace) String() string {
-	return "Allow it in every namespace, if it works in ones that cannot be listed beforehand."
+	return "Allow it in every namespace, if it works in others too."
 }

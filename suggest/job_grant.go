@@ -155,7 +155,8 @@ func (p *jobPlanner) propose(n *jobNeed) []proposal {
 		main.steps = append(main.steps, step{text: n.explanation.value})
 	}
 	main.steps = append(main.steps, n.notes...)
-	proposals := []proposal{main.granting(n.grants)}
+	main = main.granting(n.grants)
+	proposals := append([]proposal{main}, main.unpinned()...)
 
 	const manyPermissions = 10
 	if bind := p.binds[n.ID]; bind.Name != "" && len(n.requests) > manyPermissions {
@@ -163,7 +164,7 @@ func (p *jobPlanner) propose(n *jobNeed) []proposal {
 		c := proposal{variant: VariantBypass, cause: CauseMissingRule, gist: orElse(pinnedBind{bind, len(n.requests)})}
 		proposals = append(proposals, c.granting(asGrants([]Request{bind})))
 	}
-	return proposals
+	return append(proposals, main.clusterWide()...)
 }
 
 type jobNeeds struct {

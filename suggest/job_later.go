@@ -1,5 +1,11 @@
 package suggest
 
+import (
+	"github.com/rbactriage/rbactriage/internal/clients"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/parser"
+)
+
 // laterLife lists what a job's next runs are known to need, whether or not this one did.
 func (h *history) laterLife() []Grant {
 	var grants []Grant
@@ -54,7 +60,9 @@ func (c Call) creation() Request {
 	}
 }
 
+// helmStorage is what any use of Helm's storage comes to: all that follows its update of a revision.
 func helmStorage(r Request) []Grant {
-	return because("Helm stores each revision under a new name, and prunes old ones",
-		r.with("get", ""), r.with("list", ""), r.with("create", ""), r.with("update", ""), r.with("delete", ""))
+	update := clients.Sighting{Request: rbac.Request(r.with("update", r.Name)), Kind: string(parser.KindRBAC)}
+	helm := clients.ShownBy(update)[0]
+	return following(helm.NeedFor(update), r, true)
 }

@@ -77,9 +77,13 @@ const (
 	namesSeen naming = iota
 	// namesVary are objects too, but the next retry will ask for others.
 	namesVary
-	// namesRequired are part of what must be held, so there is no other way to pin them.
+	// namesRevised are never asked for again, so a pin is not even an alternative.
+	namesRevised
+	// namesRequired are part of what must be held, so they stay as the message has them.
 	namesRequired
 )
+
+func (n naming) varies() bool { return n == namesVary || n == namesRevised }
 
 func namingOf(d *parser.Denial) naming {
 	if d.NameVaries() {

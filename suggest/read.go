@@ -71,9 +71,7 @@ func (r *reading) conclude() problem {
 	if !canBeBound(r.User) {
 		r.needs = slices.Insert(r.needs, 0, NeedSubject)
 	}
-	if need, _ := r.knownNeed(); need != nil && need.NamesVary {
-		r.naming = namesVary
-	}
+	r.naming = r.namingByClient(r.naming)
 	for i := range r.denied {
 		r.denied[i].User = r.User
 	}

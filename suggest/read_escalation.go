@@ -57,7 +57,7 @@ func bypassFor(escalate Request) []proposal {
 	default:
 		return nil
 	}
-	c := proposal{variant: VariantBypass, gist: orElse(bypass{requests[0].Verb})}
+	c := proposal{variant: VariantBypass, gist: orElse(bypass{requests[0].Verb, escalate.Resource, scope(escalate.Namespace)})}
 	return []proposal{c.granting(asGrants(requests))}
 }
 
@@ -84,11 +84,14 @@ func (g aggregationCheck) String() string {
 	return fmt.Sprintf("An aggregated ClusterRole can gather any permission, so only a holder of escalate may write one. Better, have an administrator create %s.", g.written)
 }
 
-type bypass struct{ verb string }
+type bypass struct {
+	verb, written string
+	scope         scope
+}
 
 func (g bypass) String() string {
 	if g.verb == "bind" {
-		return "Give it bind, which lets it bind any role. The message does not name the role, so add resourceNames yourself."
+		return fmt.Sprintf("Give it bind %s, which lets it give anyone any role there, cluster-admin too. The message does not name the role, so add resourceNames yourself.", g.scope)
 	}
-	return "Give it escalate, which lets it write any rule into any such role."
+	return fmt.Sprintf("Give it escalate on %s %s, which lets it write any rule into any of them, its own too.", g.written, g.scope)
 }

@@ -27,7 +27,9 @@ func TestPartsOfAPlan(t *testing.T) {
 	} {
 		got := fmt.Sprint(len(c.plan.Findings), ":")
 		for _, fix := range c.plan.Fixes {
-			got += fmt.Sprintf(" %s%v", fix.Risk, fix.Grants)
+			if fix.Recommended {
+				got += fmt.Sprintf(" %s%v", fix.Risk, fix.Grants)
+			}
 		}
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -117,8 +117,10 @@ var remedyLabels = map[suggest.Remedy]string{
 
 func label(fix *suggest.Fix) string {
 	switch fix.Variant {
-	case suggest.VariantPinned, suggest.VariantUnpinned, suggest.VariantBypass:
+	case suggest.VariantPinned, suggest.VariantUnpinned:
 		return remedyLabels[fix.Remedy] + ", " + string(fix.Variant)
+	case suggest.VariantBypass:
+		return remedyLabels[fix.Remedy] + " with " + fix.Grants[0].Verb
 	case suggest.VariantCorrect:
 		return "correct in place"
 	default:

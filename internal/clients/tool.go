@@ -39,19 +39,29 @@ type Need struct {
 	Grants []Permissions
 	// Because finishes the sentence "Inferred: …, because".
 	Because string
-	// NamesVary says that the next run asks for another name, so that a pin would fail.
-	NamesVary bool `yaml:"namesVary"`
+	Names   Naming
 	// EveryNamespace says that the request cannot be made for some namespaces alone.
 	EveryNamespace bool `yaml:"everyNamespace"`
 	Source         string
 }
+
+// Naming says whether the next run asks for the same name. Empty leaves that to the look of the name.
+type Naming string
+
+// The namings.
+const (
+	// NamesVary makes a pin fail.
+	NamesVary Naming = "vary"
+	// NamesStay is for names from a manifest, even those of pods, unless they look generated.
+	NamesStay Naming = "stay"
+)
 
 // Permissions are verbs on one resource.
 type Permissions struct {
 	Verbs []string
 	// Resource is RESOURCE[.GROUP][/SUBRESOURCE]. Without it, they are on the denied resource.
 	Resource string
-	// Pinned keeps them to the denied name, where there is one.
+	// Pinned keeps them to the denied name, if that is pinned. A denial with no name gives none of them.
 	Pinned bool
 }
 

@@ -85,10 +85,13 @@ func on(r rbac.Request, resource string) rbac.Request {
 	return r
 }
 
-// Following lists the permissions that a need infers from a denied request.
-func (n *Need) Following(denied rbac.Request) []rbac.Request {
+// Following lists the permissions that a need infers from a denied request. hadName is false if the denial named no object.
+func (n *Need) Following(denied rbac.Request, hadName bool) []rbac.Request {
 	var all []rbac.Request
 	for _, granted := range n.Grants {
+		if granted.Pinned && !hadName {
+			continue
+		}
 		r := denied
 		if granted.Resource != "" {
 			r = on(r, granted.Resource)

@@ -9,10 +9,18 @@ import (
 )
 
 // Explain gives a fix's summary and what goes with it, one safe line for each sentence.
-func Explain(fix *suggest.Fix) []string {
+func Explain(fix *suggest.Fix) []string { return sayings{}.explain(fix) }
+
+// sayings are the steps that an output has given, so that it gives each once. Cautions belong to their grant, and are repeated.
+type sayings map[string]bool
+
+func (said sayings) explain(fix *suggest.Fix) []string {
 	lines := []string{fix.Headline}
 	for _, step := range fix.Steps {
-		lines = append(lines, "- "+step)
+		if !said[step] {
+			said[step] = true
+			lines = append(lines, "- "+step)
+		}
 	}
 	lines = append(lines, Inferences(fix)...)
 	for _, caution := range Cautions(fix) {
@@ -82,17 +90,24 @@ func Inferences(fix *suggest.Fix) []string {
 
 // Notices are for stderr: what a pipe into kubectl would hide.
 func Notices(plan suggest.Plan) []string {
-	var lines []string
+	var notices []string
+	said := sayings{}
+	add := func(notice string) {
+		if !said[notice] {
+			said[notice] = true
+			notices = append(notices, notice)
+		}
+	}
 	for i := range plan.Fixes {
 		switch fix := &plan.Fixes[i]; {
 		case !fix.Recommended:
 		case len(fix.Objects) == 0 || fix.Remedy == suggest.RemedyWatchNamespace:
-			lines = append(lines, strings.Join(Explain(fix), "\n  "))
+			add(strings.Join(said.explain(fix), "\n  "))
 		default:
 			for _, caution := range Cautions(fix) {
-				lines = append(lines, Subject(fix.Subject)+": "+caution.Text)
+				add(Subject(fix.Subject) + ": " + caution.Text)
 			}
 		}
 	}
-	return lines
+	return notices
 }

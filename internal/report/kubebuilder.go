@@ -1,8 +1,6 @@
 package report
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,17 +18,13 @@ func kubebuilderMarkers(plan suggest.Plan) string {
 		}
 		// Text from the log must not be able to pass for a marker, whose line starts with a plus.
 		s.comment(&out, "// | ")
-		lead := "// "
-		if len(s.fix.Withheld) > 0 {
-			lead = "// | withheld: "
-		}
-		byNamespace := map[string][]suggest.Grant{}
-		for _, g := range s.fix.Grants {
-			byNamespace[g.Namespace] = append(byNamespace[g.Namespace], g)
-		}
-		for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
-			for _, rule := range suggest.Rules(byNamespace[namespace]) {
-				out.WriteString(lead + marker(rule, namespace) + "\n")
+		for _, bundle := range s.bundles {
+			lead := "// "
+			if bundle.Withheld {
+				lead = "// | withheld: "
+			}
+			for _, rule := range suggest.Rules(bundle.Grants) {
+				out.WriteString(lead + marker(rule, bundle.Grants[0].Namespace) + "\n")
 			}
 		}
 	}

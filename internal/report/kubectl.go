@@ -12,18 +12,18 @@ import (
 // anything in it, and no line of a manifest can equal the delimiter.
 func kubectlCommands(plan suggest.Plan) string {
 	var out strings.Builder
-	apply := func(objects []suggest.Object) string {
-		if len(objects) == 0 {
-			return ""
-		}
-		return "kubectl apply -f - <<'EOF'\n" + Manifests(objects) + "EOF\n"
-	}
 	for i, s := range sections(plan) {
 		if i > 0 {
 			out.WriteString("\n")
 		}
 		s.comment(&out, "# ")
-		out.WriteString(apply(s.objects) + indented(apply(s.fix.Withheld), "# "))
+		for _, bundle := range s.bundles {
+			command := "kubectl apply -f - <<'EOF'\n" + Manifests(bundle.Objects) + "EOF\n"
+			if bundle.Withheld {
+				command = indented(command, "# ")
+			}
+			out.WriteString(command)
+		}
 	}
 	return out.String()
 }

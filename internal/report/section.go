@@ -1,21 +1,81 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// section is a recommended fix, with the alternatives that no earlier section has shown.
+// section is a recommended fix, with what no earlier section has shown.
 type section struct {
-	fix          *suggest.Fix
+	fix *suggest.Fix
+	// lines are its explanation, less the advice that was given above.
+	lines        []string
 	alternatives []*suggest.Fix
-	// objects are the fix's, less those that an earlier section printed.
-	objects []suggest.Object
+	// bundles are those to which it is the last to add.
+	bundles []suggest.Bundle
 }
 
+// sections lists each subject's advice first, and then its grants, with those that share a role together.
 func sections(plan suggest.Plan) []section {
+	bundles := plan.Bundles()
+	order := sectionOrder(plan, bundles)
+	places := map[int]int{}
+	all := make([]section, len(order))
+	alternatives, said := alternativesIn(plan), sayings{}
+	shown := map[*suggest.Fix]bool{}
+	for place, index := range order {
+		fix := &plan.Fixes[index]
+		places[index] = place
+		all[place] = section{fix: fix, lines: said.explain(fix)}
+		for _, id := range fix.Findings {
+			for _, other := range alternatives[id] {
+				if !shown[other] {
+					shown[other] = true
+					all[place].alternatives = append(all[place].alternatives, other)
+				}
+			}
+		}
+	}
+	for _, bundle := range bundles {
+		last := slices.MaxFunc(bundle.Fixes, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
+		all[places[last]].bundles = append(all[places[last]].bundles, bundle)
+	}
+	return all
+}
+
+// sectionOrder gives the recommended fixes' places in the plan.
+func sectionOrder(plan suggest.Plan, bundles []suggest.Bundle) []int {
+	firstBundle := map[int]int{}
+	for i, bundle := range slices.Backward(bundles) {
+		for _, index := range bundle.Fixes {
+			firstBundle[index] = i + 1
+		}
+	}
+	var order []int
+	subjects := map[string]int{}
+	for i := range plan.Fixes {
+		fix := &plan.Fixes[i]
+		if _, seen := subjects[fix.Subject]; !seen {
+			subjects[fix.Subject] = i
+		}
+		if fix.Recommended {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		bySubject := cmp.Compare(subjects[plan.Fixes[a].Subject], subjects[plan.Fixes[b].Subject])
+		return cmp.Or(bySubject, cmp.Compare(firstBundle[a], firstBundle[b]))
+	})
+	return order
+}
+
+// alternativesIn gives the fixes that are not recommended, by finding.
+func alternativesIn(plan suggest.Plan) map[string][]*suggest.Fix {
 	alternatives := map[string][]*suggest.Fix{}
 	for i := range plan.Fixes {
 		if fix := &plan.Fixes[i]; !fix.Recommended {
@@ -24,75 +84,45 @@ func sections(plan suggest.Plan) []section {
 			}
 		}
 	}
-	var all []section
-	shown, printed := map[*suggest.Fix]bool{}, map[string]bool{}
-	for i := range plan.Fixes {
-		s := section{fix: &plan.Fixes[i]}
-		if !s.fix.Recommended {
-			continue
-		}
-		for _, id := range s.fix.Findings {
-			for _, other := range alternatives[id] {
-				if !shown[other] {
-					shown[other] = true
-					s.alternatives = append(s.alternatives, other)
-				}
-			}
-		}
-		for _, object := range s.fix.Objects {
-			if !printed[object.String()] {
-				printed[object.String()] = true
-				s.objects = append(s.objects, object)
-			}
-		}
-		all = append(all, s)
-	}
-	return all
+	return alternatives
 }
 
 // comment writes the section's explanation and alternatives behind a comment mark.
 func (s section) comment(out *strings.Builder, mark string) {
-	for _, line := range Explain(s.fix) {
+	for _, line := range s.lines {
 		wrap(out, mark, line)
 	}
-	for _, other := range s.alternatives {
-		// A user who switched fixes in the TUI has no use for the one they turned down.
+	for _, other := range oneOfEachVariant(s.alternatives) {
+		// A user who switched fixes has no use for the one they turned down.
 		if other.Rank < s.fix.Rank {
 			continue
 		}
-		words := []string{"Alternative:", other.Headline}
-		if other.Risk == suggest.RiskCritical {
-			words[0] = "Alternative (critical):"
+		label := fmt.Sprintf("Alternative (--prefer %s):", other.Variant)
+		if other.Risk != suggest.RiskLow {
+			label = fmt.Sprintf("Alternative (--prefer %s, %s risk):", other.Variant, other.Risk)
 		}
-		wrap(out, mark, safe.Line(strings.Join(append(words, other.Steps...), " ")))
+		words := append([]string{label, other.Headline}, other.Steps...)
+		wrap(out, mark, safe.Line(strings.Join(words, " ")))
 	}
 }
 
-// commandStart is how a command begins after the words that introduce it.
-const commandStart = ": kubectl "
-
-// wrap folds a line at spaces. A command gets a line of its own, and stays whole to be copied.
-func wrap(out *strings.Builder, mark, line string) {
-	const width = 100
-	indent := ""
-	for !strings.HasPrefix(line, "kubectl ") {
-		cut := foldAt(line, width-len(mark)-len(indent))
-		if cut <= 1 {
-			break
+// oneOfEachVariant joins an alternative's critical part to the rest of it, which has the same words.
+func oneOfEachVariant(fixes []*suggest.Fix) []*suggest.Fix {
+	type key struct {
+		variant  suggest.Variant
+		headline string
+	}
+	var kept []*suggest.Fix
+	places := map[key]int{}
+	for _, fix := range fixes {
+		at, seen := places[key{fix.Variant, fix.Headline}]
+		switch {
+		case !seen:
+			places[key{fix.Variant, fix.Headline}] = len(kept)
+			kept = append(kept, fix)
+		case fix.Risk.Above(kept[at].Risk):
+			kept[at] = fix
 		}
-		out.WriteString(mark + indent + line[:cut] + "\n")
-		line, indent = line[cut+1:], "  "
 	}
-	out.WriteString(mark + indent + line + "\n")
-}
-
-// foldAt returns the space at which a line should end, or -1 if it fits or has none.
-func foldAt(line string, room int) int {
-	if len(line) <= room {
-		return -1
-	}
-	if colon := strings.Index(line, commandStart); colon >= 0 && colon <= room {
-		return colon + 1
-	}
-	return strings.LastIndexByte(line[:room], ' ')
+	return kept
 }

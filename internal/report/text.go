@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/safe"
@@ -24,20 +25,33 @@ func text(plan suggest.Plan) string {
 			fmt.Fprintf(&out, "%s (%dx, first at %s:%d)\n", Headline(&f.Finding), f.Count, safe.Line(f.Source), f.Line)
 		}
 		fmt.Fprintf(&out, "  Cause: %s. Fix: %s. Risk: %s.\n", s.fix.Cause, s.fix.Remedy, s.fix.Risk)
-		describeFix(&out, s.fix, "  ")
+		describe(&out, s.lines, s.fix.Grants, "  ")
 		for _, other := range s.alternatives {
-			fmt.Fprintf(&out, "  Alternative (%s, %s risk):\n", other.Remedy, other.Risk)
-			describeFix(&out, other, "    ")
+			fmt.Fprintf(&out, "  Alternative (%s, %s risk), with --prefer %s:\n", other.Remedy, other.Risk, other.Variant)
+			describe(&out, explainBeside(other, s.fix), other.Grants, "    ")
 		}
 	}
 	return out.String() + hintText(plan)
 }
 
-func describeFix(out *strings.Builder, fix *suggest.Fix, indent string) {
-	for _, line := range Explain(fix) {
+// explainBeside leaves out the reasons and cautions that an alternative shares with the recommended fix.
+func explainBeside(other, recommended *suggest.Fix) []string {
+	own := *other
+	own.Warnings = slices.DeleteFunc(slices.Clone(own.Warnings), func(w string) bool { return slices.Contains(recommended.Warnings, w) })
+	if slices.Equal(own.Assumptions, recommended.Assumptions) {
+		own.Assumptions = nil
+	}
+	if len(recommended.Grants) > 0 {
+		own.Grants = nil
+	}
+	return Explain(&own)
+}
+
+func describe(out *strings.Builder, lines []string, grants []suggest.Grant, indent string) {
+	for _, line := range lines {
 		wrap(out, indent, line)
 	}
-	for _, g := range fix.Grants {
+	for _, g := range grants {
 		out.WriteString(indent + "+ " + safe.Line(Permission(g.Request)) + "\n")
 	}
 }

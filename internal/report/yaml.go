@@ -11,22 +11,31 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// YAML gives the objects of the recommended fixes, each fix under its explanation.
+// YAML gives the objects of the recommended fixes, each role under the explanations of its rules.
 func YAML(plan suggest.Plan) string {
-	var out strings.Builder
+	var out, pending strings.Builder
 	anyObject := false
 	for i, s := range sections(plan) {
-		if anyObject && len(s.objects) > 0 {
-			out.WriteString("---\n")
-		} else if i > 0 {
-			out.WriteString("\n")
+		if i > 0 {
+			pending.WriteString("\n")
 		}
-		s.comment(&out, "# ")
-		out.WriteString(Manifests(s.objects))
-		out.WriteString(indented(Manifests(s.fix.Withheld), "# "))
-		anyObject = anyObject || len(s.objects) > 0
+		s.comment(&pending, "# ")
+		for _, bundle := range s.bundles {
+			if bundle.Withheld {
+				pending.WriteString(indented("---\n"+Manifests(bundle.Objects), "# "))
+				continue
+			}
+			// The comments belong to the document below them.
+			comments := pending.String()
+			if anyObject {
+				comments = "---\n" + strings.TrimPrefix(comments, "\n")
+			}
+			out.WriteString(comments + Manifests(bundle.Objects))
+			pending.Reset()
+			anyObject = true
+		}
 	}
-	return out.String()
+	return out.String() + pending.String()
 }
 
 // Manifests writes objects as people do: keys in the customary order, and short lists on one line.

@@ -1,2 +1,3 @@
 # A new edition changes every object that has a body, the Role included.
 edition: first
+seed: false

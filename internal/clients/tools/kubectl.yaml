@@ -9,10 +9,11 @@
     - unable to cordon node
     - unable to drain node
     - error when evicting pods
-    - cannot delete daemonsets
+    - "error: failed to patch"
   needs:
     - when: {wordings: ["from server for:"], verbs: [get]}
       grants: [{verbs: [patch], pinned: true}, {verbs: [create]}]
+      names: stay
       because: kubectl apply creates an object that is missing, and patches one that has changed
       source: e2e/callers_kubectl_test.go
     - when: {wordings: [unable to drain node], verbs: [list], resources: [pods], scope: cluster}
