@@ -48,7 +48,7 @@ func TestHelmInstallsAndUpgradesFromItsErrorsAlone(t *testing.T) {
 			t.Error("that is too many")
 		}
 	})
-	in.requireAllUsed(t, "stores each revision", "gets an object", "waits for it to end", "and creates the next")
+	in.requireAllUsed(t, "stores each revision", "gets an object", "the last run's hook")
 }
 
 func TestHelmWaitsFromItsErrorsAlone(t *testing.T) {

@@ -91,7 +91,7 @@ var signsOfAnotherServer = []string{"pull", "registry", "oauth", "failed to auth
 var signsOfKubernetesClient = []string{
 	"reflector", "leaderelection", "resource lock", "failed to list *", "kubernetesclientexception", "kubernetes.client",
 	"kubernetes cluster unreachable", "api server", "apiserver", "api group", "server groups", "server version", "error from server",
-	"client-go", "kubelet", "with kubernetes_", "audit-id", "memcache.go",
+	"client-go", "kubelet", "with kubernetes_", "audit-id", "memcache.go", "network for sandbox", "networkplugin cni",
 }
 
 // wordsAround returns the nearby text of the same record, in lower case.

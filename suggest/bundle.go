@@ -27,6 +27,8 @@ type bundleKey struct {
 	user, namespace    string
 	readyRole          place
 	critical, withheld bool
+	// asGiven is for a fix that a program made itself, with objects and no grants.
+	asGiven bool
 }
 
 // Objects returns what the recommended fixes add, as one role and binding for each subject and scope.
@@ -52,6 +54,9 @@ func (p Plan) Bundles() []Bundle {
 	namer := namerFor(p.name, bundles)
 	for i := range bundles {
 		bundle := &bundles[i]
+		if bundle.key.asGiven {
+			continue
+		}
 		id := rbac.Identify(bundle.Subject)
 		bundle.Objects = bundle.objects(reasonFor(id, bundle.Grants), namer.nameOf(bundle.key))
 		bundle.Objects[0].Extends = p.Fixes[bundle.Fixes[0]].extends(bundle.key.namespace)
@@ -113,6 +118,10 @@ type bundler struct {
 }
 
 func (b *bundler) addFix(index int, fix *Fix) {
+	if len(fix.Grants) == 0 && len(fix.Objects) > 0 {
+		b.bundles = append(b.bundles, Bundle{Subject: fix.Subject, Fixes: []int{index}, Objects: fix.Objects, key: bundleKey{asGiven: true}})
+		return
+	}
 	key := bundleKey{user: fix.Subject, readyRole: fix.readyRole(), critical: fix.Risk == RiskCritical, withheld: len(fix.Withheld) > 0}
 	for _, g := range fix.Grants {
 		g.User = fix.Subject
@@ -156,7 +165,7 @@ func (b *bundler) uncovered() []Bundle {
 		if bundle.key.readyRole.name == "" {
 			bundle.Grants = slices.DeleteFunc(bundle.Grants, func(g Grant) bool { return isCovered(g.Request, i, live) })
 		}
-		if len(bundle.Grants) > 0 {
+		if len(bundle.Grants) > 0 || bundle.key.asGiven {
 			kept = append(kept, bundle)
 		}
 	}

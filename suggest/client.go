@@ -121,7 +121,7 @@ func (r *refusal) withClientAdvice(proposals []proposal) []proposal {
 				steps = append(steps, tell("%s", advice.TextFor(subject)))
 			}
 		}
-		first.steps = slices.Concat(first.steps, steps)
+		first.steps = slices.Concat(steps, first.steps)
 		if t == r.client.byAccount && (len(steps) > 0 || t == inferredFor) {
 			first.assumptions = append(slices.Clip(first.assumptions), assumeByAccount(t))
 		}

@@ -65,7 +65,11 @@ func settingSteps(t *clients.Tool, id rbac.Identity, namespaces []string) []step
 	default:
 		setting = tell("For %s, set %s.", t.Name, limit.SettingFor(namespaces))
 	}
-	return append([]step{setting}, chartStep(limit, id, namespaces)...)
+	chart := chartStep(limit, id, namespaces)
+	if len(chart) > 0 && limit.HelmNote != "" {
+		chart = append(chart, tell("%s", limit.HelmNote))
+	}
+	return append([]step{setting}, chart...)
 }
 
 func chartStep(limit *clients.Limit, id rbac.Identity, namespaces []string) []step {

@@ -14,7 +14,9 @@ type Limit struct {
 	Chart string
 	// HelmTakes is set if the values take less than Setting does.
 	HelmTakes Capacity `yaml:"helmTakes"`
-	Source    string
+	// HelmNote is a sentence to read before the values are set.
+	HelmNote string `yaml:"helmNote"`
+	Source   string
 }
 
 // Capacity is how many namespaces an option accepts.

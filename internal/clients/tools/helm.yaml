@@ -48,16 +48,16 @@
       names: stay
       because: Helm gets an object, then creates it or patches it
       source: e2e/callers_helm_test.go
+    # Listing would give every secret, which only Helm 4 needs, and then says so.
     - &hook
-      when: {wordings: &hooks [failed pre-install, failed post-install, "-upgrade hooks failed"], verbs: [delete], resources: [jobs.batch, pods]}
-      grants: [{verbs: [get, patch], pinned: true}, {verbs: [create, list, watch]}]
+      when: {wordings: &hooks [failed pre-install, failed post-install, "-upgrade hooks failed"], verbs: [delete], resources: [secrets]}
+      grants: [{verbs: [get, patch], pinned: true}, {verbs: [create]}]
       names: stay
-      because: Helm deletes the last run's hook, creates the next, and waits for it to end
+      because: Helm deletes the last run's hook, creates the next, and waits for it
       source: e2e/callers_helm_test.go
     - <<: *hook
       when: {wordings: *hooks, verbs: [delete]}
-      grants: [{verbs: [get, patch], pinned: true}, {verbs: [create]}]
-      because: Helm deletes the last run's hook, and creates the next
+      grants: [{verbs: [get, patch], pinned: true}, {verbs: [create, list, watch]}]
     - &wait
       when: {wordings: &waits [", Kind="], verbs: [list], resources: [deployments.apps]}
       grants: [{verbs: [watch]}, {verbs: [list], resource: replicasets.apps}, {verbs: [list], resource: pods}]

@@ -17,6 +17,7 @@
     takes: one
     setting: --namespace=%NS, which also turns ClusterIssuers off
     helm: ["extraArgs={--namespace=%NS}"]
+    helmNote: That replaces the list extraArgs, so add the arguments that it has now.
     source: https://github.com/cert-manager/cert-manager/blob/2d0d7f7f74/cmd/controller/app/options/options.go#L77
 
 - name: cert-manager's cainjector
@@ -26,6 +27,7 @@
     takes: one
     setting: --namespace=%NS, after which it injects no CA from any other namespace
     helm: ["cainjector.extraArgs={--namespace=%NS}"]
+    helmNote: That replaces the list extraArgs, so add the arguments that it has now.
     source: https://github.com/cert-manager/cert-manager/blob/2d0d7f7f74/cmd/cainjector/app/options/options.go#L64
 
 - name: kube-state-metrics
