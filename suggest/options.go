@@ -25,6 +25,8 @@ type Options struct {
 	// Facts apply to every finding. Their Subject also leaves out others' findings.
 	Facts
 	Evidence Evidence
+	// Symptoms are those of the same input. They give [Plan.Hints].
+	Symptoms []parser.Symptom
 	// Choices are decisions about single findings, by ID.
 	Choices map[string]Choice
 }

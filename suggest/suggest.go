@@ -25,7 +25,10 @@ func Suggest(findings []parser.Finding, options Options) Plan {
 			p.add(p.read(f))
 		}
 	}
-	return p.plan()
+	plan := p.plan()
+	// A finding that Subject leaves out explains a symptom as well as any.
+	plan.Hints = Hints(options.Symptoms, findings)
+	return plan
 }
 
 // ForRequests plans the fixes that allow requests, as [Suggest] would if each had been denied.
@@ -54,6 +57,8 @@ type planner struct {
 	users            map[string]bool
 	accountsBySource map[string][]string
 	toolsByAccount   map[string]*clients.Tool
+	// behindTeleport is a user whose denials Teleport signed.
+	behindTeleport string
 
 	problems  []problem
 	bySubject map[string]*subject
@@ -73,7 +78,7 @@ func newPlanner(findings []parser.Finding, options Options) *planner {
 	p := &planner{
 		Options: options, knowledge: newKnowledge(&options),
 		users: map[string]bool{}, accountsBySource: map[string][]string{}, bySubject: map[string]*subject{},
-		toolsByAccount: map[string]*clients.Tool{},
+		toolsByAccount: map[string]*clients.Tool{}, behindTeleport: userBehindTeleport(findings, options.Symptoms),
 	}
 	for i := range findings {
 		f := &findings[i]

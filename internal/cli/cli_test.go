@@ -49,7 +49,7 @@ func TestCaptures(t *testing.T) {
 		"informer-named.log": `list configmaps "one"@inf; watch configmaps "one"@inf`,
 		"lease-get.log":      fmt.Sprintf(lease, "l1"), "lease-none.log": fmt.Sprintf(lease, "l0"),
 		"old-v0.29-list-only-pods.log": "missing-rule --subject -n", "old-v0.29-no-rights.log": "list pods@; watch pods@",
-		"deployment-replicafailure.yaml": advice(1), "failedcreate-events-table.txt": advice(8), "ownerref-events-table.txt": advice(3), "ownerref-events.json": advice(3),
+		"deployment-replicafailure.yaml": advice(1), "failedcreate-events-table.txt": advice(8), "ownerref-events-table.txt": advice(2), "ownerref-events.json": advice(2),
 	}
 	for name, want := range want {
 		var out, errs strings.Builder

@@ -164,10 +164,10 @@ func (in *Input) TakeFreshHints() []suggest.Hint {
 	return in.hintsFor(fresh)
 }
 
-func (in *Input) hints() []suggest.Hint {
+func (in *Input) seenSymptoms() []parser.Symptom {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return in.hintsFor(in.symptoms)
+	return slices.Clone(in.symptoms)
 }
 
 // hintsFor counts the findings that --subject leaves out too, since they explain a symptom as well as any.

@@ -75,7 +75,6 @@ func (s *Session) Plan() suggest.Plan {
 	if job := s.Job(); job != nil {
 		return suggest.ForJob(*job, options)
 	}
-	plan := suggest.Suggest(s.Input.Findings(), options)
-	plan.Hints = s.Input.hints()
-	return plan
+	options.Symptoms = s.Input.seenSymptoms()
+	return suggest.Suggest(s.Input.Findings(), options)
 }
