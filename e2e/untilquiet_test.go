@@ -235,20 +235,14 @@ func twoBatches(t *testing.T, a account, k *kubelet, command []string, first, se
 func TestUntilQuietNamesOnlyItsOwnMergedPair(t *testing.T) {
 	a, k := quietPod(t, "quiet-name")
 	earlier := a.fixListing(t, "events")
-	got := twoBatches(t, a, k, quietCommand(a, "2s", "--yes", "--name", "op-rights", "-o", "json"), "pods", "services")
+	got := twoBatches(t, a, k, quietCommand(a, "2s", "--yes", "--name", "op-rights"), "pods", "services")
 	got.expect(t, 0, "created Role quiet-name/rbactriage-op-", "created Role quiet-name/op-rights", "deleted Role")
 	objects := fmt.Sprint(a.labelled(t))
 	if strings.Count(objects, "/") != 4 || strings.Count(objects, earlier) != 2 || strings.Count(objects, "op-rights") != 2 {
 		t.Errorf("got %s", objects)
 	}
-	var document struct{ Objects []json.RawMessage }
-	must(t, json.Unmarshal([]byte(got.stdout), &document))
-	if len(document.Objects) != 2 {
-		t.Fatalf("got %s", got.stdout)
-	}
-	for _, object := range document.Objects {
-		runIn(t, "", string(object), "kubectl", "--kubeconfig", kubeconfig, "diff", "-f", "-").ok(t)
-	}
+	requireText(t, got.stdout, "name: op-rights")
+	runIn(t, "", got.stdout, "kubectl", "--kubeconfig", kubeconfig, "diff", "-f", "-").ok(t)
 
 	// The name is an earlier run's now.
 	got = twoBatches(t, a, k, quietCommand(a, "2s", "--yes", "--name", "op-rights"), "endpoints", "limitranges")

@@ -39,7 +39,7 @@ var escapings = []wrapping{
 		return `{"m":` + strings.NewReplacer(`\\`, `\\`, `\"`, `\u0022`).Replace(jsonString(s)) + `}`
 	}),
 	plain("Python", func(s string) string { return "b'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(s) + `\n'` }),
-	plain("prefix", func(s string) string { return "Error: UPGRADE FAILED: " + s }),
+	plain("prefix", func(s string) string { return "Error: ROLLOUT FAILED: " + s }),
 }
 
 // restylings are what a browser, an editor or an export does last to a whole line.

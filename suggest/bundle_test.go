@@ -51,13 +51,13 @@ func TestBundles(t *testing.T) {
 			want: "Role [list pods]; ClusterRole [list pods]",
 		},
 		"what is withheld covers nothing": {
-			log:  []string{denied(op, "create pods", "shop"), denied(op, "create pods", "")},
-			want: "Role [create pods]; ClusterRole withheld [create pods]",
+			log:  []string{denied(op, "list configmaps one", "shop"), denied(op, "list secrets one", "kube-system"), denied(op, "list secrets", "kube-system")},
+			want: `Role [list configmaps "one"]; Role [list secrets "one"]; Role withheld [list secrets]`,
 		},
 		"a critical grant stays apart": {
-			log:     []string{denied(op, "list nodes", ""), denied(op, "create pods", "")},
+			log:     []string{denied(op, "list nodes", ""), denied(op, "get nodes/proxy n1", "")},
 			options: suggest.Options{AllowCritical: true, Name: "extra"},
-			want:    "ClusterRole extra [list nodes]; ClusterRole extra-critical [create pods]",
+			want:    "ClusterRole extra [list nodes]; ClusterRole extra-critical [get nodes/proxy]",
 		},
 		"subjects do not share a name": {
 			log:     []string{denied(op, "list pods", "shop"), denied(other, "list pods", "shop")},

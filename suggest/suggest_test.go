@@ -98,7 +98,7 @@ func TestGrants(t *testing.T) {
 		{name: "watch-namespace", log: denied(op, "list pods", "") + "\n" + denied(op, "list nodes", ""), options: watching,
 			want: "missing-rule watch-namespace low: list pods@a, list pods@b\nmissing-rule cluster-role low: list nodes"},
 		{name: "single-namespace operator", log: denied("system:serviceaccount:x:ingress-nginx", "list pods", ""), options: watching,
-			want: "missing-rule watch-namespace low: list pods@a, list pods@b", says: "--watch-namespace=a ", never: "=a,b"},
+			want: "missing-rule watch-namespace low: list pods@a, list pods@b", says: "--watch-namespace=a.", never: "=a,b"},
 		{name: "operator by API", log: denied(op, "list kafkas.kafka.strimzi.io", ""), want: "missing-rule cluster-role low: list kafkas.kafka.strimzi.io", says: "STRIMZI_NAMESPACE="},
 		{name: "missing role", log: denied(op, "list pods", "shop") + `: RBAC: role.rbac.authorization.k8s.io "gone" not found`, want: "missing-role role low: list pods@shop", says: "Role gone"},
 		{name: "subject filters", log: denied(op, "list pods", "shop") + "\n" + denied("oidc:amy@example.com", "list jobs.batch", "shop"), options: with(suggest.Facts{Subject: "oidc:amy@example.com"}),

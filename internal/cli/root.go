@@ -26,10 +26,11 @@ const rootHelp = `Examples:
   rbactriage op.log --rbac deploy/ -o diff            find the fault in your manifests, and patch them
   rbactriage pods deploy/op -n shop -f                follow a workload's pods and events
   rbactriage record --subject ci:deploy -- ./ship.sh  run a command, and get the role that it needs
+  rbactriage fixes list                               see what has been granted; also merge and undo
   rbactriage demo                                     try it on built-in examples
 
 rbactriage says why Kubernetes refused a request, and prints the smallest change that works.
-It contacts a cluster only for pods, record, --from-cluster and --apply, and takes all of
+It contacts a cluster only for pods, record, fixes, --from-cluster and --apply, and takes all of
 kubectl's connection flags (see kubectl options).`
 
 func (a *app) rootCommand() *cobra.Command {

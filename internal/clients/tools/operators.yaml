@@ -72,7 +72,7 @@
 - name: KEDA
   source: https://github.com/kedacore/charts/blob/1444d00d90/keda/values.yaml
   # All three read the same variable.
-  accounts: [keda-operator, keda-metrics-server, keda-webhook]
+  accounts: [keda, keda-operator, keda-metrics-server, keda-webhook]
   apis: [keda.sh]
   namespaces:
     takes: list
@@ -112,7 +112,7 @@
 
 - name: ECK
   source: https://github.com/elastic/cloud-on-k8s/blob/7b93383d8e/deploy/eck-operator/values.yaml
-  accounts: [elastic-operator]
+  accounts: [elastic-operator, eck-operator]
   apis: [k8s.elastic.co]
   namespaces:
     takes: list
@@ -133,7 +133,7 @@
 
 - name: garm-operator
   source: https://github.com/mercedes-benz/garm-operator/blob/fc15e56005/config/default/kustomization.yaml
-  accounts: [garm-operator-controller-manager]
+  accounts: [garm-operator-controller-manager, garm-operator]
   apis: [garm-operator.mercedes-benz.com]
   namespaces:
     takes: one
@@ -152,7 +152,7 @@
 
 - name: Spark operator
   source: https://github.com/kubeflow/spark-operator/blob/38082f3318/config/manager/manager.yaml#L41
-  accounts: [spark-operator-controller, "*-spark-operator-controller", spark-operator-webhook, "*-spark-operator-webhook"]
+  accounts: [spark-operator, spark-operator-controller, "*-spark-operator-controller", spark-operator-webhook, "*-spark-operator-webhook"]
   apis: [sparkoperator.k8s.io]
   namespaces:
     takes: list
@@ -162,7 +162,7 @@
 
 - name: Reloader
   source: https://github.com/stakater/Reloader/blob/655a2b3814/deployments/kubernetes/reloader.yaml
-  accounts: ["*-reloader"]
+  accounts: [reloader, "*-reloader"]
   namespaces:
     takes: list
     setting: --namespaces=%NS
