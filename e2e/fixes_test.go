@@ -41,7 +41,7 @@ func (a account) labelled(t *testing.T) []string {
 // fixListing applies the fix for listing a resource, and returns its objects' name.
 func (a account) fixListing(t *testing.T, resource string) string {
 	t.Helper()
-	plan := planFor(t, a.cannot("list", resource), "--kubeconfig", kubeconfig, "--apply", "--yes", "--subject", a.user)
+	plan := planFor(t, a.cannotList(resource), "--kubeconfig", kubeconfig, "--apply", "--yes", "--subject", a.user)
 	return plan.Objects()[0].Metadata.Name
 }
 

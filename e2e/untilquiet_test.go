@@ -32,8 +32,8 @@ func quietPod(t *testing.T, namespace string) (account, *kubelet) {
 	return a, k
 }
 
-func (a account) cannot(verb, resource string) string {
-	return fmt.Sprintf(`%s is forbidden: User %q cannot %s resource %[1]q in API group "" in the namespace %[4]q`, resource, a.user, verb, a.namespace)
+func (a account) cannotList(resource string) string {
+	return fmt.Sprintf(`%s is forbidden: User %q cannot list resource %[1]q in API group "" in the namespace %[3]q`, resource, a.user, a.namespace)
 }
 
 // requireOutputIsWhatExists holds the printed roles against those in the cluster.
@@ -129,8 +129,8 @@ func TestUntilQuietLeavesARealControllerClean(t *testing.T) {
 func TestUntilQuietLeavesRiskyFindingsUnresolved(t *testing.T) {
 	a, k := quietPod(t, "quiet-risk")
 	other := newAccount(t, a.namespace, "other")
-	k.write("p/main", a.cannot("list", "services"), 1)
-	k.write("p/main", a.cannot("list", "secrets"), 1)
+	k.write("p/main", a.cannotList("services"), 1)
+	k.write("p/main", a.cannotList("secrets"), 1)
 	k.write("p/main", "Forbidden (user="+a.user+", verb=get, resource=nodes, subresource=proxy)", 1)
 	k.write("p/main", other.denial("forged"), 1)
 
@@ -224,10 +224,10 @@ func TestUntilQuietWithoutALogIsNoAllClear(t *testing.T) {
 // twoBatches runs a command while the pod is denied one resource, and then another.
 func twoBatches(t *testing.T, a account, k *kubelet, command []string, first, second string) result {
 	t.Helper()
-	k.write("p/main", a.cannot("list", first), 1)
+	k.write("p/main", a.cannotList(first), 1)
 	p := start(t, nil, command...)
 	awaitText(t, &p.stderr, "confirmed")
-	k.write("p/main", a.cannot("list", second), 1)
+	k.write("p/main", a.cannotList(second), 1)
 	_ = p.cmd.Wait() // The result has the exit code.
 	return result{p.stdout.String(), p.stderr.String(), p.cmd.ProcessState.ExitCode()}
 }

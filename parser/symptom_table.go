@@ -102,7 +102,14 @@ var scrapeWordings = []wording{
 	{
 		kind:    SymptomMetricsScrape,
 		phrases: scrapeRefusals,
-		with:    []string{"Scrape failed", "cannot scrape", "when scraping", "ailed to scrape", "lastError", "DOWN", "/metrics"},
+		with:    []string{"Scrape failed", "cannot scrape", "when scraping", "ailed to scrape Prometheus", "lastError", "DOWN"},
+		without: slices.Concat(signsOfPush, signsOfAccessLog),
+	},
+	// Any web API may have that path, but a pod's is behind a port or a Service's name.
+	{
+		kind:    SymptomMetricsScrape,
+		phrases: scrapeRefusals,
+		with:    []string{"443/metrics", ":8080/metrics", ":9100/metrics", ":10257/metrics", ":10259/metrics", ".svc/metrics", ".local/metrics"},
 		without: slices.Concat(signsOfPush, signsOfAccessLog),
 	},
 	// The targets page shows the error by itself.
@@ -142,7 +149,7 @@ var cacheWordings = []wording{
 	{
 		kind:    SymptomUnsyncedCache,
 		phrases: []string{"ailed to sync cache"},
-		with:    []string{"*v1", "nformer", "sync caches", "ontroller", "ubernetes", "sync cache: timed out", "sync cache: context deadline"},
+		with:    []string{"*v1", "nformer", "sync caches", "controller-runtime", "ubernetes", "sync cache: timed out", "sync cache: context deadline"},
 	},
 }
 
@@ -166,7 +173,7 @@ var helmWordings = []wording{{
 	kind:    SymptomHelmUninstall,
 	phrases: []string{"failed to delete release: "},
 	without: []string{"release: v0.", "release: v1.", "release: v2.", "github.com/repos"},
-	named:   pattern(`^failed to delete release: ([a-z][a-z0-9.-]{0,52})(?:\s*$|["'\\\x1b,)\]]|\s+[│{]|\s+\w+=)`),
+	named:   pattern(`^failed to delete release: ([0-9]*[a-z][a-z0-9.-]{0,52})(?:\s*$|["'\\\x1b,)\]]|\s+[│{]|\s+\w+=)`),
 }}
 
 var droppedWordings = []wording{

@@ -89,6 +89,9 @@ var symptomExamples = map[parser.SymptomKind][]string{
 		`decoding the answer: invalid character '<' looking for beginning of value`,
 		`failed to delete release: HTTP 403`,
 		`failed to delete release: not found`,
+		`msg="Failed to scrape page" url=https://shop.example.com status code 403`,
+		`GET https://api.example.com/metrics returned 403 Forbidden`,
+		`msg="failed to sync cache" component=redis controller=users`,
 		`failed to delete release: v1.2.3`,
 	},
 }

@@ -10,7 +10,7 @@ import (
 
 func adviseOwnerScope(_ *planner, r *refusal) advice {
 	fault := misplacedOwner{isClusterScoped: r.Namespace == "", wasRefused: r.detail.Variant == parser.VariantRefusedByClient}
-	steps := []step{tell("In its place, label the child with its owner's namespace and name, put a finalizer on the owner, and delete children by that label before removing the finalizer.")}
+	var steps []step
 	child, owner := childAndOwner(r)
 	switch {
 	case fault.wasRefused:
@@ -45,9 +45,11 @@ func (g misplacedOwner) String() string {
 		text = "Drop the owner reference in the controller; no grant helps. A cluster-scoped child of a namespaced owner will leak when the owner is deleted"
 	}
 	if g.wasRefused {
-		return text + ", so controller-runtime refused to set it."
+		text += ", so controller-runtime refused to set it."
+	} else {
+		text += ", since the garbage collector cannot follow the reference."
 	}
-	return text + ", since the garbage collector cannot follow the reference."
+	return text + " In its place, label the child with its owner's namespace and name, put a finalizer on the owner, and delete children by that label before removing the finalizer."
 }
 
 // removeReference writes a patch that takes out this owner and leaves any others.

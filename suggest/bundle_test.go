@@ -54,6 +54,10 @@ func TestBundles(t *testing.T) {
 			log:  []string{denied(op, "list configmaps one", "shop"), denied(op, "list secrets one", "kube-system"), denied(op, "list secrets", "kube-system")},
 			want: `Role [list configmaps "one"]; Role [list secrets "one"]; Role withheld [list secrets]`,
 		},
+		"what is inferred from a withheld denial is withheld too": {
+			log:  []string{"Error: UPGRADE FAILED: query: failed to query with labels: " + denied(op, "list secrets", "kube-system")},
+			want: "Role withheld [list secrets get secrets create secrets update secrets delete secrets]",
+		},
 		"a critical grant stays apart": {
 			log:     []string{denied(op, "list nodes", ""), denied(op, "get nodes/proxy n1", "")},
 			options: suggest.Options{AllowCritical: true, Name: "extra"},

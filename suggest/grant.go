@@ -42,6 +42,10 @@ func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {
 		return bindingOnly(base, ready, d.first)
 	}
 	main := base.granting(p.wanted(d, pinned))
+	main.infersFromDenied = true
+	if need, _ := d.knownNeed(); need != nil && need.Assumes != "" && !p.Exact {
+		main.assumptions = append(slices.Clip(main.assumptions), say("%s", need.Assumes))
+	}
 	if pinned && d.MoreNames {
 		main.warnings = append(slices.Clip(main.warnings), say("more objects were denied than the %d that are pinned here", len(d.Names)))
 	}
@@ -95,6 +99,7 @@ func (p *planner) pinnedForm(d *demand, base proposal, isPinned bool) []proposal
 		return nil
 	}
 	narrow := base.asAlternative(VariantPinned, orElse(namesSoFar{d.first.named("").in("")}))
+	narrow.asChosen = gistOf(namesSoFar{d.first.named("").in("")})
 	return []proposal{narrow.granting(p.wanted(d, true))}
 }
 

@@ -36,9 +36,12 @@ func (p *planner) limitable(d *demand) (*clients.Tool, []fmt.Stringer) {
 func (s *subject) ownerOfItsAPIs() *clients.Tool {
 	var owners []*clients.Tool
 	for _, sibling := range s.problems {
-		owners = appendNew(owners, clients.Serving(sibling.Group, sibling.Resource)...)
+		serving := clients.Serving(sibling.Group, sibling.Resource)
+		// Where a project has several entries, its controller's is the first.
+		if at := slices.IndexFunc(serving, func(t *clients.Tool) bool { return t.Namespaces != nil }); at >= 0 {
+			owners = appendNew(owners, serving[at])
+		}
 	}
-	owners = slices.DeleteFunc(owners, func(t *clients.Tool) bool { return t.Namespaces == nil })
 	if len(owners) != 1 {
 		return nil
 	}

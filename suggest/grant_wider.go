@@ -1,10 +1,15 @@
 package suggest
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
 
 // unpinned offers a grant on every name, if any of it is pinned.
 func (c proposal) unpinned() []proposal {
-	return c.widened(VariantUnpinned, orElse(onEveryName{}), func(r Request) Request {
+	return c.widened(VariantUnpinned, onEveryName, func(r Request) Request {
 		if r.isForItsNamespace() {
 			r = r.in("") // A Role reaches no Namespace but its own.
 		}
@@ -14,10 +19,10 @@ func (c proposal) unpinned() []proposal {
 
 // clusterWide offers a grant in every namespace, if any of it is in one.
 func (c proposal) clusterWide() []proposal {
-	return c.widened(VariantClusterWide, orElse(inEveryNamespace{}), func(r Request) Request { return r.in("") })
+	return c.widened(VariantClusterWide, inEveryNamespace, func(r Request) Request { return r.in("") })
 }
 
-func (c proposal) widened(variant Variant, g gist, widen func(Request) Request) []proposal {
+func (c proposal) widened(variant Variant, to reach, widen func(Request) Request) []proposal {
 	if c.readyRole.name != "" || !slices.ContainsFunc(c.grants, func(g Grant) bool { return widen(g.Request) != g.Request }) {
 		return nil
 	}
@@ -25,15 +30,28 @@ func (c proposal) widened(variant Variant, g gist, widen func(Request) Request) 
 	for i := range grants {
 		grants[i].Request = widen(grants[i].Request)
 	}
-	return []proposal{c.asAlternative(variant, g).granting(grants)}
+	wider := c.asAlternative(variant, orElse(mayWiden{to}))
+	wider.asChosen = gistOf(widenedTo{rbac.Identify(grants[0].User), to})
+	return []proposal{wider.granting(grants)}
 }
 
-type onEveryName struct{}
+// reach is how far a grant is widened, and when that is called for.
+type reach struct{ where, when string }
 
-func (onEveryName) String() string { return "Allow it on every name, if the names change." }
+var (
+	onEveryName      = reach{"on every name", "the names change"}
+	inEveryNamespace = reach{"in every namespace", "it works in others too"}
+)
 
-type inEveryNamespace struct{}
+type mayWiden struct{ reach }
 
-func (inEveryNamespace) String() string {
-	return "Allow it in every namespace, if it works in others too."
+func (g mayWiden) String() string { return fmt.Sprintf("Allow it %s, if %s.", g.where, g.when) }
+
+type widenedTo struct {
+	id rbac.Identity
+	reach
+}
+
+func (g widenedTo) String() string {
+	return fmt.Sprintf("Give %s these permissions %s.", g.id, g.where)
 }

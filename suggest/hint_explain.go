@@ -4,17 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
 // traceLines is how far a stack trace may set an exception apart from the error that it wraps.
 const traceLines = 60
 
-func explainsUnsyncedCache(f *parser.Finding, _ *parser.Symptom) bool {
-	if f.Kind == parser.KindUnauthenticated || f.Caller == parser.CallerReflector {
-		return true
+// explainsUnsyncedCache takes only a workload's denial from another log: a person's kubectl says nothing of this cache.
+func explainsUnsyncedCache(f *parser.Finding, s *parser.Symptom) bool {
+	if f.Source != s.Source && !rbac.Identify(f.User).IsAccount() {
+		return false
 	}
-	return f.Verb == "list" || f.Verb == "watch"
+	return f.Kind == parser.KindUnauthenticated || f.Verb == "list" || f.Verb == "watch"
 }
 
 func explainsWebsocket(f *parser.Finding, s *parser.Symptom) bool {
@@ -67,7 +69,7 @@ func explainsOLMRequirements(f *parser.Finding, _ *parser.Symptom) bool {
 
 func explainsHelmUninstall(f *parser.Finding, s *parser.Symptom) bool {
 	if f.Verb == "delete" {
-		return true
+		return isInSameTrace(f, s)
 	}
 	// Admission does not say which verb it refused.
 	isAdmission := f.Kind == parser.KindWebhook || f.Kind == parser.KindAdmissionPolicy

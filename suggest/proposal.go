@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/rbac"
 )
@@ -17,6 +18,10 @@ type proposal struct {
 	warnings    []fmt.Stringer
 	assumptions []fmt.Stringer
 	grants      []Grant
+	// infersFromDenied says that the inferred grants are of no use without the denied ones.
+	infersFromDenied bool
+	// asChosen is set on another form of the first choice. It is the gist for when the user takes this form.
+	asChosen gist
 	// brings are the permissions that advice in words would add. They are rated as grants are.
 	brings []Request
 	// receiver is who gets them, if that is not who was refused.
@@ -48,6 +53,20 @@ func (c proposal) granting(grants []Grant) proposal {
 // asAlternative leaves out the steps, which the first choice has given.
 func (c proposal) asAlternative(variant Variant, g gist) proposal {
 	c.variant, c.gist, c.steps = variant, g, nil
+	return c
+}
+
+// inPlaceOf gives a chosen form of a grant what was to be said with the first choice.
+func (c proposal) inPlaceOf(first *proposal) proposal {
+	if !c.asChosen.isSet() {
+		return c
+	}
+	c.gist, c.steps = c.asChosen, first.steps
+	switch first.gist.value.(type) {
+	case noRole, jobNeeds: // These say no more than the chosen gist does.
+	default:
+		c.steps = slices.Concat([]step{{text: first.gist.value}}, first.steps)
+	}
 	return c
 }
 

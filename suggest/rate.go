@@ -3,6 +3,7 @@ package suggest
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -65,6 +66,9 @@ func rate(r *refusal, c *proposal) rating {
 		own := risk.Of(rbac.Request(g.Request))
 		rated.permissions = append(rated.permissions, ratedPermission{g, higher(floor, Risk(own.Level)), own.Exposes})
 	}
+	if c.infersFromDenied {
+		rated.keepInferredWithDenied()
+	}
 	if len(c.brings) > 0 {
 		level, exposed := risk.OfAll(asPermissions(c.brings))
 		rated.inWords = higher(floor, Risk(level))
@@ -73,6 +77,17 @@ func rate(r *refusal, c *proposal) rating {
 		}
 	}
 	return rated
+}
+
+// keepInferredWithDenied withholds what was inferred along with a denial that is withheld whole.
+func (r *rating) keepInferredWithDenied() {
+	isGranted := func(p ratedPermission) bool { return p.Inferred == "" && p.risk != RiskCritical }
+	if slices.ContainsFunc(r.permissions, isGranted) {
+		return
+	}
+	for i := range r.permissions {
+		r.permissions[i].risk = RiskCritical
+	}
 }
 
 // rateReceiver gives the least risk of any grant to this subject.

@@ -139,6 +139,9 @@ func (p *planner) offers(r *refusal, proposals []proposal) []offer {
 	chosen := p.choose(r.choice, proposals)
 	offers := make([]offer, len(proposals))
 	for rank, c := range proposals {
+		if rank == chosen {
+			c = c.inPlaceOf(&proposals[0])
+		}
 		offers[rank] = offer{
 			proposal: c, rating: rate(r, &c), rank: rank,
 			recommended: rank == chosen && !r.choice.Skip, consented: p.AllowCritical || r.choice.AllowCritical,

@@ -39,6 +39,8 @@ type Need struct {
 	Grants []Permissions
 	// Because finishes the sentence "Inferred: …, because".
 	Because string
+	// Assumes is what the inference rests on and the message cannot show.
+	Assumes string
 	Names   Naming
 	// EveryNamespace says that the request cannot be made for some namespaces alone.
 	EveryNamespace bool `yaml:"everyNamespace"`

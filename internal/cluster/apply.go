@@ -112,6 +112,10 @@ func checkIdentical(storedJSON []byte, wanted suggest.Object) error {
 	if err := json.Unmarshal(storedJSON, &stored); err != nil {
 		return err
 	}
+	isOurs := stored.Metadata.Annotations[suggest.AnnotationDigest] != ""
+	if isOurs && !sameContent(stored.Object, wanted) {
+		return fmt.Errorf("%s already exists with other content, from an earlier fix; apply without --name, then join the two with rbactriage fixes merge --apply --name NAME", wanted)
+	}
 	if stored.AggregationRule != nil || !sameContent(stored.Object, wanted) {
 		return fmt.Errorf("%s already exists with other content; inspect it, and delete it if it is not yours", wanted)
 	}

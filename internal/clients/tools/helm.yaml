@@ -6,13 +6,17 @@
     - INSTALLATION FAILED
     - UPGRADE FAILED
     - "uninstall: Failed to"
+    - "uninstall: Release not loaded"
     - uninstallation completed with
     - could not get information about the resource
     - server-side apply failed for object
-    - "create: failed to create"
-    - "update: failed to update"
+    - "create: failed to create: secrets"
+    - "create: failed to create: configmaps"
+    - "update: failed to update: secrets"
+    - "update: failed to update: configmaps"
     - "query: failed to query with labels"
-    - "list: failed to list"
+    - "list: failed to list: secrets"
+    - "list: failed to list: configmaps"
     - failed pre-install
     - failed post-install
     - "-upgrade hooks failed"
@@ -22,7 +26,8 @@
     - "Error: failed to list batch/v1, Kind="
     - "Error: failed to list rbac.authorization.k8s.io/v1, Kind="
   needs:
-    - when:
+    - &uninstall
+      when:
         wordings: ["uninstall: Failed to", uninstallation completed with]
         verbs: [get, update, delete]
         resources: &stores [secrets, configmaps]
@@ -31,6 +36,8 @@
       names: vary
       because: Helm's uninstall marks, reads and deletes every revision
       source: e2e/callers_helm_test.go
+    - <<: *uninstall
+      when: {wordings: ["uninstall: Release not loaded"], verbs: [list], resources: *stores}
     - &storage
       when: {verbs: [update], resources: *stores, namePrefix: *revision, showsTool: true}
       grants: [{verbs: [get, list, create, update, delete]}]
@@ -38,14 +45,16 @@
       because: Helm stores each revision under a new name, and prunes old ones
       source: e2e/callers_helm_test.go
     - <<: *storage
-      when: {wordings: ["create: failed to create"], verbs: [create], resources: *stores}
+      when: {wordings: ["create: failed to create: secrets", "create: failed to create: configmaps"], verbs: [create], resources: *stores}
     - <<: *storage
       when: {wordings: ["UPGRADE FAILED: query: failed to query"], verbs: [list], resources: *stores}
+      assumes: &writes it is to write, and no dry run or helm template; if it only reads, pass --exact
     - <<: *storage
       when: {wordings: [INSTALLATION FAILED, UPGRADE FAILED], verbs: [get, delete], resources: *stores, namePrefix: *revision}
     - when: {wordings: [could not get information about the resource], verbs: [get]}
       grants: [{verbs: [create]}, {verbs: [patch], pinned: true}]
       names: stay
+      assumes: *writes
       because: Helm gets an object, then creates it or patches it
       source: e2e/callers_helm_test.go
     # Listing would give every secret, which only Helm 4 needs, and then says so.
@@ -68,7 +77,8 @@
       grants: [{verbs: [watch]}]
       because: Helm's wait lists, then watches
   advice:
-    - when:
+    - &record
+      when:
         kinds: [rbac, escalation, opaque]
         wordings:
           - INSTALLATION FAILED
@@ -76,9 +86,17 @@
           - could not get information about the resource
           - server-side apply failed for object
           - failed pre-install
-          - "create: failed to create"
-          - "update: failed to update"
+          - "uninstall: Release not loaded"
+          - "create: failed to create: secrets"
+          - "create: failed to create: configmaps"
+          - "update: failed to update: secrets"
+          - "update: failed to update: configmaps"
       text: "Helm stops at its first refusal, so more may follow. To get the whole role at once, record your helm command: rbactriage record --subject %SUBJECT -- helm ARGUMENTS"
+      source: e2e/record_helm_test.go
+    - <<: *record
+      when: {kinds: [rbac, escalation, opaque], verbs: [create, update, patch, delete]}
+    - when: {wordings: ["Error: query: failed to query"]}
+      text: "For helm history, status or get, this is enough. For upgrade --install more will follow, so record it: rbactriage record --subject %SUBJECT -- helm ARGUMENTS"
       source: e2e/record_helm_test.go
     - when: {verbs: [update], resources: *stores, namePrefix: *revision}
       text: "Helm could not record the outcome, so the release may be left pending, and then refuses the next upgrade. Check with helm history. Run helm rollback if an earlier revision was deployed, or else helm uninstall."

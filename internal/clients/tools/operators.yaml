@@ -23,6 +23,7 @@
 - name: cert-manager's cainjector
   source: https://github.com/cert-manager/cert-manager/blob/2d0d7f7f74/deploy/charts/cert-manager/templates/cainjector-serviceaccount.yaml
   accounts: [cert-manager-cainjector, "*-cert-manager-cainjector"]
+  apis: [cert-manager.io]
   namespaces:
     takes: one
     setting: --namespace=%NS, after which it injects no CA from any other namespace
