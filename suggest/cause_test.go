@@ -12,7 +12,8 @@ import (
 // manifests reads YAML documents as --rbac does, from a file called stdin.
 func manifests(documents ...string) (options suggest.Options) {
 	fail := func(err error) { panic(errors.Join(errors.New("a test's manifest"), err)) }
-	manifest.Read(&options.Evidence, "-", strings.NewReader(strings.Join(documents, "\n---\n")), fail, fail)
+	stdin := strings.NewReader(strings.Join(documents, "\n---\n"))
+	options.Evidence = manifest.Open([]string{"-"}, manifest.Options{Stdin: stdin, Warn: fail, Fail: fail}).DeployedFor(nil).Evidence
 	return options
 }
 

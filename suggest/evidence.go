@@ -13,6 +13,9 @@ type Evidence struct {
 	Kinds     []APIKind
 	// Namespaces need not list those that other objects are in.
 	Namespaces []Namespace
+	// Switches and Limits are what a chart's values can do.
+	Switches []Switch
+	Limits   []Limit
 	// Complete says that all of a cluster's roles, bindings and accounts were read, so that what is not here does not exist.
 	Complete bool
 	// UnreadRoles says that some of the cluster's roles could not be read.

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,17 +24,26 @@ func (k *knowledge) markExtensible(fixes []Fix) {
 	}
 }
 
-// ownRole finds a role in the manifests that reaches this subject alone, in this scope alone.
 func (k *knowledge) ownRole(id rbac.Identity, namespace string) Source {
-	for _, h := range k.manifests.reaching(Request{User: id.User, Namespace: namespace}) {
-		if h.role == nil || h.role.Origin != OriginManifests || h.namespace != namespace {
-			continue
-		}
-		if !h.role.isManaged() && !k.isAggregated(h.role) && !k.reachesOthers(h, id) {
-			return h.role.Source
-		}
+	for role := range k.ownRoles(id, namespace) {
+		return role.Source
 	}
 	return Source{}
+}
+
+// ownRoles finds the roles in the manifests that reach this subject alone, in this scope alone.
+func (k *knowledge) ownRoles(id rbac.Identity, namespace string) iter.Seq[*Role] {
+	return func(yield func(*Role) bool) {
+		for _, h := range k.manifests.reaching(Request{User: id.User, Namespace: namespace}) {
+			if h.role == nil || h.role.Origin != OriginManifests || h.namespace != namespace {
+				continue
+			}
+			isOwn := !h.role.isManaged() && !k.isAggregated(h.role) && !k.reachesOthers(h, id)
+			if isOwn && !yield(h.role) {
+				return
+			}
+		}
+	}
 }
 
 // scopesOfRole lists where a holding's role is bound, to anyone.

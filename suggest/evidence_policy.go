@@ -37,7 +37,8 @@ func newPolicy(e *Evidence, defaultNamespace string, origins ...Origin) *policy 
 	firstSeenIn := map[objectKey]Origin{}
 	for _, origin := range origins {
 		p.addBindings(e.Bindings, origin, firstSeenIn)
-		for i := range e.Roles {
+		// Of two manifests for one role, kubectl apply leaves the last.
+		for i := range slices.Backward(e.Roles) {
 			if e.Roles[i].Origin == origin {
 				p.addRole(&e.Roles[i])
 			}

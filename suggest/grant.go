@@ -34,7 +34,7 @@ func (s shortfall) propose(p *planner) []proposal {
 		alternative.cause = s.cause
 		proposals = append(proposals, alternative)
 	}
-	return slices.Concat(s.before, proposals, s.after, main.clusterWide())
+	return p.withSwitch(d, slices.Concat(s.before, proposals, s.after, main.clusterWide()))
 }
 
 func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {

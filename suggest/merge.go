@@ -122,6 +122,7 @@ func newDraft(key mergeKey, first *offer) *draft {
 	fix := Fix{
 		Cause: key.cause, Remedy: key.remedy, Recommended: key.recommended, Risk: RiskLow, Subject: key.user, Variant: key.variant,
 		Rank: first.rank, Steps: []string{}, Needs: key.needs.items(), Objects: []Object{}, Fields: first.fields,
+		Settings: first.settings, LeadsWithAdvice: key.gist.leadsWithAdvice(),
 	}
 	if len(first.grants) > 0 {
 		fix.Subject = key.receiver

@@ -61,6 +61,10 @@ type Fix struct {
 	Assumptions []string `json:"assumptions,omitempty"`
 	// Fields are changes to a pod's spec.
 	Fields []Field `json:"fields,omitempty"`
+	// Settings are values to give a chart.
+	Settings []Setting `json:"settings,omitempty"`
+	// LeadsWithAdvice says that the summary names something to try before the grant.
+	LeadsWithAdvice bool `json:"-"`
 }
 
 // Step is one thing to do or to know.
@@ -130,9 +134,10 @@ const (
 	VariantChange         Variant = "change"
 	VariantCorrect        Variant = "correct-in-place"
 	VariantBypass         Variant = "bypass"
+	VariantSwitch         Variant = "switch"
 )
 
 // Variants lists every variant.
 func Variants() []Variant {
-	return []Variant{VariantGrant, VariantPinned, VariantUnpinned, VariantClusterWide, VariantWatchNamespace, VariantChange, VariantCorrect, VariantBypass}
+	return []Variant{VariantGrant, VariantPinned, VariantUnpinned, VariantClusterWide, VariantWatchNamespace, VariantChange, VariantCorrect, VariantBypass, VariantSwitch}
 }

@@ -22,6 +22,8 @@ type proposal struct {
 	infersFromDenied bool
 	// asChosen is set on another form of the first choice. It is the gist for when the user takes this form.
 	asChosen gist
+	// chosenSteps replace the first choice's steps then, if there are any.
+	chosenSteps []step
 	// brings are the permissions that advice in words would add. They are rated as grants are.
 	brings []Request
 	// receiver is who gets them, if that is not who was refused.
@@ -29,6 +31,7 @@ type proposal struct {
 	// readyRole, if set, is a default role that holds exactly the grants.
 	readyRole place
 	fields    []Field
+	settings  []Setting
 }
 
 // advice is proposals that are complete as they stand, the recommended one first.
@@ -61,13 +64,31 @@ func (c proposal) inPlaceOf(first *proposal) proposal {
 	if !c.asChosen.isSet() {
 		return c
 	}
-	c.gist, c.steps = c.asChosen, first.steps
-	switch first.gist.value.(type) {
-	case noRole, jobNeeds: // These say no more than the chosen gist does.
-	default:
-		c.steps = slices.Concat([]step{{text: first.gist.value}}, first.steps)
+	c.gist, c.steps = c.asChosen, c.chosenSteps
+	if c.steps == nil {
+		c.steps = slices.Concat(first.gistAsStep(), first.steps)
 	}
 	return c
+}
+
+// gistAsStep keeps a gist that another takes the place of, unless it only says to grant.
+func (c *proposal) gistAsStep() []step {
+	switch c.gist.value.(type) {
+	case noRole, jobNeeds:
+		return nil
+	default:
+		return []step{{text: c.gist.value}}
+	}
+}
+
+// leadsWithAdvice reports whether the gist names something better than the grant.
+func (g gist) leadsWithAdvice() bool {
+	switch g.value.(type) {
+	case valueGivesIt, skew, runsAsDefault:
+		return true
+	default:
+		return false
+	}
 }
 
 func asGrants(requests []Request) []Grant {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,6 +41,7 @@ type Streams struct {
 // Run runs the program with os.Args-style arguments, and returns its exit code.
 func Run(args []string, streams Streams) int {
 	klog.SetLogger(logr.Discard()) // client-go's logging would garble the TUI, and its errors are reported anyway.
+	log.SetOutput(io.Discard)      // So would Helm's.
 	a := newApp(streams)
 	root := a.rootCommand()
 	program, args := filepath.Base(args[0]), args[1:]

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
+	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -16,6 +17,7 @@ type flags struct {
 	options                      suggest.Options
 	output                       formatFlag
 	rbac                         []string
+	helm                         manifest.HelmOptions
 	tui, fromCluster, apply, yes bool
 	exitCode, follow             bool
 	untilQuiet                   durationFlag
@@ -38,7 +40,10 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.options.Subject, "subject", "", "the identity to fix, as a `user` or NAMESPACE:ACCOUNT")
 	set.StringVar(&f.options.Owner, "owner", "", "the owner's `type` as RESOURCE[.GROUP], where a message omits it")
 	set.BoolVarP(&f.options.ClusterWide, "all-namespaces", "A", false, "cluster scope, where a message omits the scope; for pods, every namespace")
-	set.StringArrayVar(&f.rbac, "rbac", nil, "a `path` of manifests to diagnose against (repeatable)")
+	set.StringArrayVar(&f.rbac, "rbac", nil, "a `path` of manifests, a chart or a kustomization to diagnose against (repeatable)")
+	set.StringSliceVar(&f.helm.Values, "values", nil, "a `file` of values for the chart, as in Helm (repeatable)")
+	set.StringArrayVar(&f.helm.Set, "set", nil, "`key=value` for the chart, as in Helm (repeatable)")
+	set.StringVar(&f.helm.Release, "release", "", "the chart's release `name` (default: what the account's name shows)")
 	set.BoolVar(&f.fromCluster, "from-cluster", false, "diagnose against the cluster's RBAC")
 	set.BoolVar(&f.options.AllowCritical, "allow-critical", false, "print critical grants as live YAML")
 	set.BoolVar(&f.apply, "apply", false, "create the recommended objects, after confirmation")
@@ -74,6 +79,7 @@ func (f *flags) validate(cmd *cobra.Command) error {
 		{f.untilQuiet.isSet && !f.apply, "--until-quiet grants what is denied, so it needs --apply"},
 		{f.untilQuiet.isSet && f.untilQuiet.Duration <= 0, "--until-quiet needs a positive duration, such as 30s"},
 		{f.options.Name != "" && f.output.format().Streams, "--name names one role for all findings, and -o jsonl gives each its own: use -o json"},
+		{f.helm.IsSet() && len(f.rbac) == 0, "--values, --set and --release are for a chart: pass it with --rbac PATH"},
 		{f.output.format().IsPatch() && len(f.rbac) == 0, "-o diff needs manifests to patch: pass --rbac PATH"},
 	} {
 		if wrong.is {

@@ -3,11 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 
-	"github.com/rbactriage/rbactriage/internal/patch"
 	"github.com/rbactriage/rbactriage/internal/report"
-	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -22,8 +19,8 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	switch {
 	case a.stream != nil:
 		err = a.stream.finish(plan)
-	case format.IsPatch():
-		err = a.printDiff(plan)
+	case format.WithPatch != nil && len(a.rbac) > 0:
+		err = a.printWithPatch(session, plan)
 	default:
 		_, err = io.WriteString(a.Out, format.Render(plan))
 	}
@@ -40,17 +37,17 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	return err
 }
 
-func (a *app) printDiff(plan suggest.Plan) error {
-	diff, base, err := patch.Diff(plan, &a.options.Evidence)
-	if err != nil {
+func (a *app) printWithPatch(session *triage.Session, plan suggest.Plan) error {
+	format, patch := a.output.format(), session.Patch(plan)
+	if _, err := io.WriteString(a.Out, format.WithPatch(plan, patch)); err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(a.Out, diff)
-	here, hereErr := os.Stat(".")
-	if there, thereErr := os.Stat(base); hereErr == nil && thereErr == nil && !os.SameFile(here, there) {
-		a.say("the manifests are outside this folder, so apply the patch with: " + safe.Command("git", "-C", base, "apply"))
+	if format.Cautions != report.InFull {
+		for _, remark := range patch.Remarks() {
+			a.say(remark)
+		}
 	}
-	return err
+	return patch.Err
 }
 
 func (a *app) sayNothingFound(session *triage.Session, hints int) {

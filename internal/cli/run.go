@@ -47,21 +47,15 @@ func (a *app) run(ctx context.Context, in input) error {
 
 // startSession gathers the evidence that the flags name.
 func (a *app) startSession(in input, printNotices bool) *triage.Session {
-	var early []triage.Notice
-	skipped := func(err error) { early = append(early, triage.Notice{Err: err}) }
-	failed := func(err error) {
-		early = append(early, triage.Notice{Err: fmt.Errorf("--rbac %w", err), Failure: true})
-	}
-	for _, path := range a.rbac {
-		manifest.Read(&a.options.Evidence, path, a.In, skipped, failed)
-	}
 	session := triage.NewSession(a.options)
 	if printNotices {
 		session.Notices.OnNotice = a.printNotice
 	}
-	for _, notice := range early {
-		session.Notices.Add(notice)
-	}
+	a.helm.Namespace = a.options.Namespace
+	session.UseManifests(manifest.Open(a.rbac, manifest.Options{
+		Stdin: a.In, Helm: a.helm, Warn: session.Notices.Warn,
+		Fail: func(err error) { session.Notices.Fail(fmt.Errorf("--rbac %w", err)) },
+	}))
 	client := in.client
 	if client == nil && a.fromCluster {
 		var err error

@@ -40,7 +40,7 @@ func summary(e suggest.Evidence) []string {
 func read(path, stdin string) (evidence suggest.Evidence, problems []string) {
 	skip := func(err error) { problems = append(problems, err.Error()) }
 	fail := func(err error) { problems = append(problems, "failed: "+err.Error()) }
-	Read(&evidence, path, strings.NewReader(stdin), skip, fail)
+	evidence = Open([]string{path}, Options{Stdin: strings.NewReader(stdin), Warn: skip, Fail: fail}).DeployedFor(nil).Evidence
 	return evidence, problems
 }
 
@@ -135,7 +135,7 @@ func TestAFaultyFileAddsNothing(t *testing.T) {
 	for _, test := range []struct{ name, text, want string }{
 		{"a fault after a sound document", account("a") + "---\nkind: Role\nrules: none\n", "skipped stdin: line 6: cannot unmarshal"},
 		{"a fault in the first line", "a: b: c\n", "skipped stdin: line 1: mapping values are not allowed"},
-		{"template", "kind: Role\n{{- if .Values.rbac }}\nrules: []\n", "; if it is a template, pass the output of helm template"},
+		{"template", "kind: Role\n{{- if .Values.rbac }}\nrules: []\n", "; if it is a template, pass its chart's folder, or the output of helm template"},
 		{"alias bomb", bomb, "skipped stdin: line 1: its YAML aliases expand past the limit"},
 		{"an anchor that contains itself", "a: &a [*a]\n", "aliases expand past the limit"},
 		{"archive", "PK\x03\x04", "failed: stdin: this is a zip archive"},

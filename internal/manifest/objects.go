@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 
+	"go.yaml.in/yaml/v3"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -43,9 +44,15 @@ type manifestSpec struct {
 	Names              struct{ Plural, Kind string }
 	ServiceAccountName string `yaml:"serviceAccountName"`
 	ServiceAccount     string `yaml:"serviceAccount"`
-	Containers         []struct{ Image string }
+	Containers         []container
 	Template           *struct{ Spec manifestSpec }
 	JobTemplate        *struct{ Spec manifestSpec } `yaml:"jobTemplate"`
+}
+
+type container struct {
+	Image string
+	// These are nodes, so that a fault in one does not lose the manifest.
+	Command, Args, Env yaml.Node
 }
 
 // pod finds the pod's spec, below any templates.

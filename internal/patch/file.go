@@ -2,26 +2,44 @@ package patch
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rbactriage/rbactriage/internal/manifest"
 )
 
 const byteOrderMark = "\ufeff"
 
-// file is a manifest and the text to insert into it.
+// file is a file as it is on disk.
 type file struct {
+	path   string
 	exists bool
-	// editable says that it is plain YAML, whose lines are those that the parser saw.
+	// editable says that it is plain text, whose lines are those that the parser saw, and no JSON.
 	editable bool
-	lines    []string
-	// insertions are by the number of lines that come before them.
-	insertions map[int]string
+	text     string
+	// lines keep their ends.
+	lines []string
+	// outline is worked out on first use.
+	outline []lineShape
+}
+
+// disk holds the files that have been opened, by name and by real path.
+type disk map[string]*file
+
+func (files disk) open(name string) *file {
+	if files[name] == nil {
+		path := manifest.RealPath(name)
+		if files[path] == nil {
+			files[path] = readFile(path)
+		}
+		files[name] = files[path]
+	}
+	return files[name]
 }
 
 func readFile(path string) *file {
-	f := &file{insertions: map[int]string{}}
+	f := &file{path: path}
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return f
@@ -31,61 +49,28 @@ func readFile(path string) *file {
 	if err != nil {
 		return f
 	}
-	text := string(content)
-	f.lines = slices.Collect(strings.Lines(text))
-	f.editable = isPlainYAML(text)
+	f.text = string(content)
+	f.lines = slices.Collect(strings.Lines(f.text))
+	f.editable = isPlainText(f.text) && !isJSON(f.text)
 	return f
 }
 
-func isPlainYAML(text string) bool {
-	if text == "" || !utf8.ValidString(text) {
-		return false
-	}
+func isPlainText(text string) bool {
 	// Zeros mean UTF-16, no-break spaces are replaced before parsing, and the rest end a line for YAML but not for git.
 	const misleading = "\x00\u00a0\r\u0085\u2028\u2029"
-	withoutCRLF := strings.ReplaceAll(text, "\r\n", "")
-	if strings.ContainsAny(withoutCRLF, misleading) {
-		return false
-	}
-	isJSON := strings.HasPrefix(strings.TrimLeft(text, byteOrderMark+" \t\r\n"), "{")
-	return !isJSON
+	return utf8.ValidString(text) && !strings.ContainsAny(strings.ReplaceAll(text, "\r\n", ""), misleading)
 }
 
-func (f *file) insert(linesBefore int, text string) { f.insertions[linesBefore] += text }
-
-func (f *file) endsInNewline() bool { return strings.HasSuffix(f.lines[len(f.lines)-1], "\n") }
-
-// fileSet holds files by absolute path.
-type fileSet map[string]*file
-
-func (set fileSet) open(name string) *file {
-	path := absolute(name)
-	if set[path] == nil {
-		set[path] = readFile(path)
-	}
-	return set[path]
+func isJSON(text string) bool {
+	start := strings.TrimLeft(text, byteOrderMark+" \t\r\n")
+	return strings.HasPrefix(start, "[") || strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "{{")
 }
 
-func (set fileSet) editedPaths() []string {
-	var paths []string
-	for path, f := range set {
-		if len(f.insertions) > 0 {
-			paths = append(paths, path)
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
+func (f *file) endsInNewline() bool { return f.text == "" || strings.HasSuffix(f.text, "\n") }
 
-func absolute(name string) string {
-	path, _ := filepath.Abs(name) // Diff has checked that there is a working directory.
-	return withoutLinks(path)
-}
-
-// withoutLinks resolves a path that exists, since git apply does not write through a link.
-func withoutLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+func (f *file) withOwnLineEnds(text string) string {
+	if len(f.lines) > 0 && strings.HasSuffix(f.lines[0], "\r\n") {
+		return strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return path
+	return text
 }

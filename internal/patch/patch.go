@@ -1,59 +1,175 @@
-// Package patch turns a plan into edits to the manifests that it was diagnosed against, and the edits into a diff.
+// Package patch turns a plan into edits to the sources that it was diagnosed against, and the edits into a diff.
 //
-// Every edit inserts whole lines, so that comments and layout stay as they are.
-// Rules go into the role that they extend where that is possible. All other
-// objects become new documents.
+// Each kind of source lists its attempts for a need, the most natural first. None of them has to be right:
+// an attempt is kept only if the sources, rendered again with it, give what the plan grants and nothing else.
 package patch
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
+	"errors"
+	"fmt"
+	"slices"
 
+	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// Diff returns a patch that only adds to the manifests in evidence, and the folder that the patch's paths are relative to.
-func Diff(plan suggest.Plan, evidence *suggest.Evidence) (diff, base string, err error) {
-	workDir, err := os.Getwd()
-	if err != nil {
-		return "", "", err
+// need is what one subject is to get in one scope.
+type need struct {
+	suggest.Bundle
+	id rbac.Identity
+	// namespace is empty for the cluster.
+	namespace string
+}
+
+func (n need) scope() string {
+	if n.namespace == "" {
+		return "cluster-wide"
 	}
-	files := fileSet{}
-	if remaining := files.extendRoles(plan.Objects()); len(remaining) > 0 {
-		files.addDocuments(remaining, homeFor(remaining, evidence))
+	return "in namespace " + n.namespace
+}
+
+// attempt is one way to meet a need.
+type attempt struct {
+	// edit reports false, and changes nothing, if it does not apply.
+	edit func(*draft) bool
+	// notes are for the user, if it is kept.
+	notes []string
+}
+
+// patcher holds the patch so far.
+type patcher struct {
+	deployment *manifest.Deployment
+	options    suggest.Options
+	// authorizer knows the sources as they are, and the cluster too.
+	authorizer *suggest.Authorizer
+	users      []string
+
+	draft *draft
+	// held is all that the sources give with the draft.
+	held  map[suggest.Request]bool
+	notes []string
+}
+
+// Make returns the patch for a plan's recommended fixes. options are those that the plan was made with.
+// If any part cannot be proved, the error says why, and there is no patch.
+func Make(plan suggest.Plan, deployment *manifest.Deployment, options suggest.Options) (report.Patch, error) {
+	p := &patcher{
+		deployment: deployment, options: options, authorizer: suggest.NewAuthorizer(options.Evidence, options.Namespace), draft: newDraft(),
 	}
-	paths := files.editedPaths()
-	base = baseFor(withoutLinks(workDir), paths)
-	var out strings.Builder
-	for _, path := range paths {
-		name, err := filepath.Rel(base, path)
-		if err != nil {
-			return "", "", err
+	for i := range plan.Findings {
+		p.users = append(p.users, plan.Findings[i].User)
+	}
+	p.held = suggest.NewAuthorizer(deployment.Evidence, options.Namespace).Permissions(p.users...)
+	if err := p.setValues(plan); err != nil {
+		return report.Patch{}, fmt.Errorf("no patch: %w", err)
+	}
+	if err := p.meet(p.tasksFor(plan)); err != nil {
+		return report.Patch{}, fmt.Errorf("no patch: %w", err)
+	}
+	made, err := p.draft.patch()
+	made.Notes = p.notes
+	return made, err
+}
+
+// task is a need, and the ways to meet it.
+type task struct {
+	need
+	attempts []attempt
+}
+
+func (p *patcher) tasksFor(plan suggest.Plan) []task {
+	var tasks []task
+	for _, bundle := range plan.Bundles() {
+		n := need{Bundle: bundle, id: rbac.Identify(bundle.Subject), namespace: bundle.Objects[0].Metadata.Namespace}
+		// A value that was set may have brought them.
+		isMet := !slices.ContainsFunc(n.Grants, func(g suggest.Grant) bool { return !p.held[g.Request] })
+		if !bundle.Withheld && !isMet {
+			tasks = append(tasks, task{n, p.attemptsFor(n)})
 		}
-		out.WriteString(files[path].unified(filepath.ToSlash(name)))
 	}
-	return out.String(), base, nil
+	return tasks
 }
 
-// baseFor keeps the working directory if it holds all the files, since git apply refuses paths that leave it.
-func baseFor(workDir string, paths []string) string {
-	if holdsAll(workDir, paths) {
-		return workDir
+// attemptsFor goes to the tree that has the subject's account, or else to the plain files.
+func (p *patcher) attemptsFor(n need) []attempt {
+	for _, part := range slices.Backward(p.deployment.Parts) {
+		if !manifest.Knows(&part.Evidence, n.id) {
+			continue
+		}
+		switch tree := part.Tree.(type) {
+		case *manifest.Chart:
+			return p.inChart(tree, &part.Evidence, n)
+		case *manifest.Kustomization:
+			return p.inKustomization(tree, n)
+		}
 	}
-	dir := filepath.Dir(paths[0])
-	for !holdsAll(dir, paths) && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-	}
-	return dir
+	return p.inPlainFiles(n)
 }
 
-func holdsAll(dir string, paths []string) bool {
-	for _, path := range paths {
-		name, err := filepath.Rel(dir, path)
-		if err != nil || !filepath.IsLocal(name) {
+// meet proves all the tasks' first attempts with one rendering if it can, and else each half of them.
+func (p *patcher) meet(tasks []task) error {
+	switch {
+	case len(tasks) == 0:
+		return nil
+	case len(tasks) == 1:
+		return p.meetOne(tasks[0])
+	case p.meetAtOnce(tasks):
+		return nil
+	}
+	half := len(tasks) / 2
+	if err := p.meet(tasks[:half]); err != nil {
+		return err
+	}
+	return p.meet(tasks[half:])
+}
+
+func (p *patcher) meetAtOnce(tasks []task) bool {
+	next := p.draft.clone()
+	var notes []string
+	var grants []suggest.Grant
+	for _, t := range tasks {
+		applied := slices.IndexFunc(t.attempts, func(a attempt) bool { return a.edit(next) })
+		if applied < 0 {
 			return false
 		}
+		notes, grants = append(notes, t.attempts[applied].notes...), append(grants, t.Grants...)
 	}
-	return true
+	return p.keepIfItGives(next, grants, notes) == nil
+}
+
+func (p *patcher) meetOne(t task) error {
+	var faults []error
+	for _, a := range t.attempts {
+		next := p.draft.clone()
+		if !a.edit(next) {
+			continue
+		}
+		err := p.keepIfItGives(next, t.Grants, a.notes)
+		if err == nil {
+			return nil
+		}
+		faults = append(faults, err)
+	}
+	if len(faults) == 0 {
+		faults = append(faults, p.whyNoPlace())
+	}
+	return fmt.Errorf("no edit gives %s exactly its permissions %s: %w; -o yaml gives a separate role", t.id, t.scope(), faults[0])
+}
+
+func (p *patcher) whyNoPlace() error {
+	if unbuilt := p.deployment.Unbuilt; len(unbuilt) > 0 {
+		return fmt.Errorf("%s could not be rendered, so a new file there may never be deployed", unbuilt[0])
+	}
+	return errors.New("there is no place for it")
+}
+
+func (p *patcher) keep(next *draft, held map[suggest.Request]bool, notes []string) {
+	p.draft, p.held = next, held
+	for _, note := range notes {
+		if !slices.Contains(p.notes, note) {
+			p.notes = append(p.notes, note)
+		}
+	}
 }

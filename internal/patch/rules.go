@@ -1,105 +1,126 @@
 package patch
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
 
-	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// extendRoles puts each role's rules into the role that it extends, and returns the objects that are still needed.
-// In objects, each role is followed by its binding.
-func (set fileSet) extendRoles(objects []suggest.Object) (remaining []suggest.Object) {
-	for i := 0; i < len(objects); i++ {
-		object := objects[i]
-		extended := false
-		if object.Extends.File != "" {
-			extended = set.open(object.Extends.File).addRules(object)
+// rules are nil for a need that a binding alone meets.
+func (n need) rules() []rbacv1.PolicyRule { return n.Objects[0].Rules }
+
+// ownRoles lists the roles that could take a need's rules, those that are about the same things first.
+func (p *patcher) ownRoles(n need) []suggest.Role {
+	if n.rules() == nil {
+		return nil
+	}
+	roles := p.authorizer.OwnRoles(n.Subject, n.namespace)
+	slices.SortStableFunc(roles, func(a, b suggest.Role) int { return cmp.Compare(n.kinship(b), n.kinship(a)) })
+	return roles
+}
+
+// kinship is highest for a role that has the resource, then for one that has its group, and then for the largest.
+func (n need) kinship(role suggest.Role) int {
+	const sameResource, sameGroup = 1 << 20, 1 << 10
+	first, score := n.Grants[0], 0
+	for _, rule := range role.Rules {
+		hasGroup := slices.Contains(rule.APIGroups, first.Group)
+		if hasGroup && slices.Contains(rule.Resources, first.Resource) {
+			score = max(score, sameResource)
+		} else if hasGroup {
+			score = max(score, sameGroup)
 		}
-		if extended {
-			i++ // The role is bound already, so its binding is not needed.
-		} else {
-			remaining = append(remaining, object)
-		}
 	}
-	return remaining
+	return score + len(role.Rules)
 }
 
-// addRules inserts a role's rules into the role that it extends. It reports false if that cannot be done by adding whole lines.
-func (f *file) addRules(role suggest.Object) bool {
-	if !f.editable {
-		return false
-	}
-	rules := f.rulesAt(role.Extends.Line)
-	if !isOwnBlockList(rules) {
-		return false
-	}
-	first, last := rules.Content[0], rules.Content[len(rules.Content)-1]
-	dash := f.lines[first.Line-1][:first.Column-1]
-	if strings.TrimSpace(dash) != "-" {
-		return false
-	}
-	at := f.endOfItem(last.Line, strings.IndexByte(dash, '-'))
-	if at == len(f.lines) && !f.endsInNewline() {
-		at = first.Line - 1 // Adding to the end would change the last line.
-	}
-	f.insert(at, report.RuleItems(role.Rules, dash))
-	return true
-}
-
-// isOwnBlockList recognises a list with a dash for each item. One with an anchor may be another role's too.
-func isOwnBlockList(node *yaml.Node) bool {
-	if node == nil || node.Kind != yaml.SequenceNode {
-		return false
-	}
-	return node.Style != yaml.FlowStyle && node.Anchor == "" && len(node.Content) > 0
-}
-
-// endOfItem returns the number of a list item's last line. It ends before the next line that is indented no further than its dash.
-func (f *file) endOfItem(firstLine, dashColumn int) int {
-	lastLine := firstLine
-	for i := firstLine; i < len(f.lines); i++ {
-		content := strings.TrimLeft(f.lines[i], " ")
-		if strings.TrimSpace(content) == "" || content[0] == '#' {
+// extensions add the rules to the subject's own roles, where each was read.
+func (p *patcher) extensions(n need) []attempt {
+	const mostRoles = 4
+	var attempts []attempt
+	roles := p.ownRoles(n)
+	for _, role := range roles[:min(len(roles), mostRoles)] {
+		f := p.draft.open(role.File)
+		if !f.editable || role.Line > len(f.lines) {
 			continue
 		}
-		indent := len(f.lines[i]) - len(content)
-		closesBracket := content[0] == ']' || content[0] == '}'
-		if indent <= dashColumn && !closesBracket {
-			break
+		for _, list := range f.listsUnder("rules", role.Line-1) {
+			attempts = append(attempts, f.additions(list, n.rules())...)
 		}
-		lastLine = i + 1
 	}
-	return lastLine
+	return attempts
 }
 
-// rulesAt finds the rules of the object that starts on a line, or returns nil.
-func (f *file) rulesAt(line int) *yaml.Node {
-	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(f.lines, "")))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); err != nil {
-			return nil
-		}
-		if rules := findRules(&document, line); rules != nil {
-			return rules
-		}
+// additions tries the list's end, and then its start, where nothing that a template adds can be in the way.
+func (f *file) additions(list blockList, rules []rbacv1.PolicyRule) []attempt {
+	style := f.styleOf(list)
+	atEnd := func(d *draft) bool {
+		left := slices.DeleteFunc(slices.Clone(rules), func(rule rbacv1.PolicyRule) bool { return f.joinSibling(d, list, style, rule) })
+		d.insert(f, f.placeToAdd(list), style.write(left))
+		return true
 	}
+	atStart := func(d *draft) bool {
+		d.insert(f, list.key+1, style.write(rules))
+		return true
+	}
+	return []attempt{{edit: atEnd}, {edit: atStart}}
 }
 
-func findRules(node *yaml.Node, line int) *yaml.Node {
-	// An object with an anchor may be merged into another.
-	isObject := node.Kind == yaml.MappingNode && node.Line == line && node.Anchor == ""
-	for i, child := range node.Content {
-		isKey := i%2 == 0
-		if isObject && isKey && child.Value == "rules" {
-			return node.Content[i+1]
+// joinSibling adds to a rule that differs only in its resources, verbs or names, if it has a line for each of those.
+func (f *file) joinSibling(d *draft, list blockList, style ruleStyle, rule rbacv1.PolicyRule) bool {
+	for _, entry := range list.items {
+		var siblings []rbacv1.PolicyRule
+		if !entry.isFixed || yaml.Unmarshal([]byte(strings.Join(f.lines[entry.from:entry.to], "")), &siblings) != nil || len(siblings) != 1 {
+			continue
 		}
-		if rules := findRules(child, line); rules != nil {
-			return rules
+		key, differsOnce := onlyDifference(siblings[0], rule)
+		if !differsOnce || key == keyGroups {
+			continue
+		}
+		values, found := f.valuesIn(entry, key)
+		if found && f.placeToAdd(values) == values.end {
+			added := slices.DeleteFunc(slices.Clone(key.of(rule)), func(value string) bool { return slices.Contains(key.of(siblings[0]), value) })
+			d.insert(f, values.end, style.field(key).items(added, strings.Repeat(" ", values.indent)))
+			return true
 		}
 	}
-	return nil
+	return false
+}
+
+// onlyDifference finds the one field in which two rules differ, if both have it.
+func onlyDifference(a, b rbacv1.PolicyRule) (ruleKey, bool) {
+	different := slices.DeleteFunc(slices.Clone(ruleKeys), func(key ruleKey) bool { return sets.New(key.of(a)...).Equal(sets.New(key.of(b)...)) })
+	if len(different) != 1 {
+		return "", false
+	}
+	key := different[0]
+	return key, len(key.of(a)) > 0 && len(key.of(b)) > 0
+}
+
+func (f *file) valuesIn(entry item, key ruleKey) (blockList, bool) {
+	for i := entry.from; i < entry.to; i++ {
+		if found := bareKey.FindStringSubmatch(f.shapes()[i].text); found != nil && found[1] == string(key) {
+			values := f.listAt(i)
+			return values, len(values.items) > 0 && f.shapes()[values.items[0].from].isDash()
+		}
+	}
+	return blockList{}, false
+}
+
+// widerRoleNote points to the subject's ClusterRole, where a grant in one namespace gets a role of its own.
+func (p *patcher) widerRoleNote(n need) []string {
+	if n.namespace == "" || n.rules() == nil {
+		return nil
+	}
+	roles := p.authorizer.OwnRoles(n.Subject, "")
+	if len(roles) == 0 {
+		return nil
+	}
+	return []string{"The patch adds a Role, which is the smallest fix. If " + n.id.String() + " works in every namespace, --prefer cluster-wide adds to its ClusterRole instead."}
 }

@@ -92,6 +92,11 @@ func Key(rule rbacv1.PolicyRule) string {
 	return key.String()
 }
 
+// Order sorts permissions by user, scope, target and verb.
+func Order(a, b Request) int {
+	return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Namespace, b.Namespace), compareTargets(a, b), compareVerbs(a.Verb, b.Verb))
+}
+
 func compareTargets(a, b Request) int {
 	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Resource, b.Resource),
 		cmp.Compare(a.Subresource, b.Subresource), cmp.Compare(a.Name, b.Name))

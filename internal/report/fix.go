@@ -101,7 +101,7 @@ func Notices(plan suggest.Plan) []string {
 	for i := range plan.Fixes {
 		switch fix := &plan.Fixes[i]; {
 		case !fix.Recommended:
-		case len(fix.Objects) == 0 || fix.Remedy == suggest.RemedyWatchNamespace:
+		case len(fix.Objects) == 0 || fix.Remedy == suggest.RemedyWatchNamespace || fix.LeadsWithAdvice:
 			add(strings.Join(said.explain(fix), "\n  "))
 		default:
 			for _, caution := range Cautions(fix) {

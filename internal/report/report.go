@@ -7,8 +7,10 @@ import "github.com/rbactriage/rbactriage/suggest"
 // Format is a value of -o.
 type Format struct {
 	Name string
-	// Render gives the whole output. It is nil for the patch, which package patch makes from the manifests.
+	// Render gives the whole output. It is nil for a format that is only the patch.
 	Render func(suggest.Plan) string
+	// WithPatch, if set, takes its place where there are manifests to patch.
+	WithPatch func(suggest.Plan, Patch) string
 	// Cautions says where the output has a fix's warnings and assumptions.
 	Cautions Placement
 	// Streams says that each finding can be printed by itself, as soon as it is found.
@@ -34,7 +36,8 @@ var Formats = []*Format{
 	{Name: "text", Render: text, Cautions: InFull},
 	{Name: "kubectl", Render: kubectlCommands, Cautions: InComments},
 	{Name: "kubebuilder", Render: kubebuilderMarkers, Cautions: InComments},
-	{Name: "diff"},
+	{Name: "diff", WithPatch: func(_ suggest.Plan, patch Patch) string { return patch.Diff }},
+	{Name: "markdown", Render: markdownAlone, WithPatch: markdown, Cautions: InFull},
 }
 
 // Default is what is printed without -o, and when the TUI quits.

@@ -11,10 +11,7 @@ import (
 
 // text is for reading: the denials, the cause, the fix, then the alternatives.
 func text(plan suggest.Plan) string {
-	findings := map[string]*suggest.Finding{}
-	for i := range plan.Findings {
-		findings[plan.Findings[i].ID] = &plan.Findings[i]
-	}
+	findings := findingsByID(plan)
 	var out strings.Builder
 	for i, s := range sections(plan) {
 		if i > 0 {
@@ -32,6 +29,14 @@ func text(plan suggest.Plan) string {
 		}
 	}
 	return out.String() + hintText(plan)
+}
+
+func findingsByID(plan suggest.Plan) map[string]*suggest.Finding {
+	findings := map[string]*suggest.Finding{}
+	for i := range plan.Findings {
+		findings[plan.Findings[i].ID] = &plan.Findings[i]
+	}
+	return findings
 }
 
 // explainBeside leaves out the reasons and cautions that an alternative shares with the recommended fix.

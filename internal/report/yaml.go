@@ -43,7 +43,7 @@ func Manifests(objects []suggest.Object) string {
 	var out strings.Builder
 	field := func(key, value string) {
 		if value != "" {
-			out.WriteString(key + ": " + scalar(value) + "\n")
+			out.WriteString(key + ": " + Scalar(value) + "\n")
 		}
 	}
 	pairs := func(heading string, values map[string]string) {
@@ -66,7 +66,7 @@ func Manifests(objects []suggest.Object) string {
 		pairs("  labels", o.Metadata.Labels)
 		pairs("  annotations", o.Metadata.Annotations)
 		if o.RoleRef == nil {
-			out.WriteString("rules:\n" + RuleItems(o.Rules, "- "))
+			out.WriteString("rules:\n" + ruleItems(o.Rules))
 			continue
 		}
 		out.WriteString("roleRef:\n")
@@ -84,18 +84,18 @@ func Manifests(objects []suggest.Object) string {
 	return out.String()
 }
 
-// RuleItems writes rules as the items of a list. dash is what precedes an item's first key.
-func RuleItems(rules []rbacv1.PolicyRule, dash string) string {
+// ruleItems writes rules as the items of a list.
+func ruleItems(rules []rbacv1.PolicyRule) string {
 	var out strings.Builder
 	for _, rule := range rules {
-		lead := dash
+		lead := "- "
 		for _, f := range ruleFields(rule) {
 			quoted := make([]string, len(f.values))
 			for i, value := range f.values {
 				quoted[i] = strconv.Quote(value)
 			}
 			out.WriteString(lead + f.key + ": [" + strings.Join(quoted, ", ") + "]\n")
-			lead = strings.Repeat(" ", len(dash))
+			lead = "  "
 		}
 	}
 	return out.String()
@@ -114,9 +114,9 @@ func ruleFields(rule rbacv1.PolicyRule) []ruleField {
 	}, func(f ruleField) bool { return len(f.values) == 0 })
 }
 
-// scalar leaves a value bare only where no YAML version reads it as anything but that string.
+// Scalar leaves a value bare only where no YAML version reads it as anything but that string.
 // Go's escapes are all valid in a double-quoted YAML scalar.
-func scalar(value string) string {
+func Scalar(value string) string {
 	if isPlain(value, "-_./") && !slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(value)) {
 		return value
 	}

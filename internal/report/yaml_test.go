@@ -60,7 +60,7 @@ func fuzzedOptions(text, manifests string, flags uint16) suggest.Options {
 		}
 	}
 	ignore := func(error) {}
-	manifest.Read(&options.Evidence, "-", strings.NewReader(manifests), ignore, ignore)
+	options.Evidence = manifest.Open([]string{"-"}, manifest.Options{Stdin: strings.NewReader(manifests), Warn: ignore, Fail: ignore}).DeployedFor(nil).Evidence
 	pasted := manifest.Pasted("paste", []byte(text))
 	manifest.Merge(&options.Evidence, &pasted)
 	return options

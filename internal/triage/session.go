@@ -3,9 +3,13 @@
 package triage
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/patch"
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -18,6 +22,7 @@ type Session struct {
 	Cluster *Cluster
 
 	options suggest.Options
+	sources *manifest.Sources
 	changes *changes
 	job     atomic.Pointer[suggest.Job]
 }
@@ -34,9 +39,9 @@ type Status struct {
 	Revision int
 }
 
-// NewSession starts a session. The options' evidence is the manifests'.
+// NewSession starts a session.
 func NewSession(options suggest.Options) *Session {
-	s := &Session{options: options, changes: newChanges()}
+	s := &Session{options: options, sources: manifest.Open(nil, manifest.Options{}), changes: newChanges()}
 	s.Notices = newNotices(s.changes)
 	s.Input = newInput(s.changes, s.Notices)
 	s.Choices = newChoices(s.changes)
@@ -63,18 +68,57 @@ func (s *Session) UseJob(job suggest.Job) {
 // Job returns the recorded job, or nil.
 func (s *Session) Job() *suggest.Job { return s.job.Load() }
 
+// UseManifests adds evidence. Call it before any source starts.
+func (s *Session) UseManifests(sources *manifest.Sources) { s.sources = sources }
+
 // Plan returns the plan for all that has been read. It contacts nothing.
 func (s *Session) Plan() suggest.Plan {
-	live, pasted := s.Cluster.evidence(), s.Input.pastedEvidence()
-	options := s.options
-	options.Choices = s.Choices.all()
-	options.Evidence = suggest.Evidence{Complete: live.Complete, UnreadRoles: live.UnreadRoles, Reviews: live.Reviews}
-	for _, more := range []*suggest.Evidence{&s.options.Evidence, &live, pasted} {
-		manifest.Merge(&options.Evidence, more)
-	}
+	findings := s.Input.Findings()
+	options, _ := s.optionsFor(findings)
 	if job := s.Job(); job != nil {
 		return suggest.ForJob(*job, options)
 	}
-	options.Symptoms = s.Input.seenSymptoms()
-	return suggest.Suggest(s.Input.Findings(), options)
+	return suggest.Suggest(findings, options)
+}
+
+// Patch returns the change to the manifests that a plan of the session comes to.
+func (s *Session) Patch(plan suggest.Plan) report.Patch {
+	options, deployment := s.optionsFor(s.Input.Findings())
+	made, err := patch.Make(plan, deployment, options)
+	made.Err = err
+	return made
+}
+
+// optionsFor gathers the choices and the evidence.
+func (s *Session) optionsFor(findings []parser.Finding) (suggest.Options, *manifest.Deployment) {
+	deployment := s.sources.DeployedFor(s.deniedIn(findings))
+	live, pasted := s.Cluster.evidence(), s.Input.pastedEvidence()
+	options := s.options
+	options.Choices, options.Symptoms = s.Choices.all(), s.Input.seenSymptoms()
+	options.Evidence = suggest.Evidence{Complete: live.Complete, UnreadRoles: live.UnreadRoles, Reviews: live.Reviews}
+	for _, more := range []*suggest.Evidence{&s.options.Evidence, &deployment.Evidence, &live, pasted} {
+		manifest.Merge(&options.Evidence, more)
+	}
+	return options, deployment
+}
+
+// deniedIn lists roughly what was refused, which is enough to tell how the manifests are deployed.
+func (s *Session) deniedIn(findings []parser.Finding) []suggest.Request {
+	var denied []suggest.Request
+	add := func(d *parser.Denial) {
+		if !s.options.Concerns(d) {
+			return
+		}
+		user := cmp.Or(d.User, s.options.User(), d.Reporter)
+		denied = append(denied, suggest.Request{User: user, Verb: d.Verb, Resource: d.Resource, Namespace: d.Namespace})
+	}
+	for i := range findings {
+		add(&findings[i].Denial)
+	}
+	if job := s.Job(); job != nil {
+		for i := range job.Refusals {
+			add(&job.Refusals[i].Denial)
+		}
+	}
+	return denied
 }

@@ -1,0 +1,92 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// document is an object of any kind.
+type document = Values
+
+// changesIn lists the objects that differ from the chart's as it is. Roles and bindings are left to their permissions.
+func (c *Chart) changesIn(changed *rendering) []suggest.Change {
+	if c.again == nil {
+		again, _ := c.render(variation{}) // It has rendered before.
+		c.again = cmp.Or(again, c.whole)
+	}
+	var changes []suggest.Change
+	for _, key := range slices.Sorted(maps.Keys(union(c.whole.texts, changed.texts))) {
+		if c.whole.texts[key] != changed.texts[key] && !strings.HasSuffix(key, "NOTES.txt") {
+			changes = append(changes, differences(documentsIn(c.whole.texts[key]), documentsIn(c.again.texts[key]), documentsIn(changed.texts[key]))...)
+		}
+	}
+	return changes
+}
+
+func union[V any](a, b map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, a)
+	maps.Copy(all, b)
+	return all
+}
+
+func differences(before, again, after map[string]document) []suggest.Change {
+	var changes []suggest.Change
+	for _, object := range slices.Sorted(maps.Keys(union(before, after))) {
+		kind, _, _ := strings.Cut(object, " ")
+		switch {
+		case strings.HasSuffix(kind, "Role") || strings.HasSuffix(kind, "RoleBinding"):
+		case before[object] == nil:
+			changes = append(changes, suggest.Change{Object: object, Effect: suggest.EffectAdded})
+		case after[object] == nil:
+			changes = append(changes, suggest.Change{Object: object, Effect: suggest.EffectRemoved})
+		case differsSteadily(before[object], again[object], after[object]):
+			changes = append(changes, suggest.Change{Object: object, Effect: suggest.EffectChanged})
+		}
+	}
+	return changes
+}
+
+// differsSteadily compares only the fields that two renderings of the same values agree on.
+func differsSteadily(before, again, after any) bool {
+	if reflect.DeepEqual(before, again) {
+		return !reflect.DeepEqual(before, after)
+	}
+	fields, _ := before.(document)
+	fieldsAgain, _ := again.(document)
+	fieldsAfter, _ := after.(document)
+	for key := range union(fields, fieldsAfter) {
+		if fields != nil && differsSteadily(fields[key], fieldsAgain[key], fieldsAfter[key]) {
+			return true
+		}
+	}
+	return false
+}
+
+// documentsIn reads an output that has parsed before, by "KIND NAME".
+func documentsIn(text string) map[string]document {
+	all := map[string]document{}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var node yaml.Node
+		if err := decoder.Decode(&node); err != nil {
+			return all
+		}
+		var head struct {
+			Kind     string
+			Metadata struct{ Name string }
+		}
+		var fields document
+		_ = node.Decode(&fields) // It keeps what it could read.
+		if node.Decode(&head) == nil && head.Kind != "" {
+			all[head.Kind+" "+head.Metadata.Name] = fields
+		}
+	}
+}

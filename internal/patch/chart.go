@@ -1,0 +1,66 @@
+package patch
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// inChart tries the user's values, the account's own role, a new template, and last a role outside the chart.
+func (p *patcher) inChart(c *manifest.Chart, evidence *suggest.Evidence, n need) []attempt {
+	attempts := slices.Concat(extraRules(c, n), p.extensions(n))
+	if c.IsPacked {
+		why := fmt.Sprintf("%s is an archive, which cannot be edited%s", c.Path, valuesRemark(c, n))
+		attempts = append(attempts, separately(n, folderBeside(c), why))
+	} else {
+		attempts = append(attempts, p.newTemplates(c, evidence, n)...)
+	}
+	for i := range attempts {
+		attempts[i].notes = append(slices.Clip(attempts[i].notes), releaseNote(c)...)
+	}
+	return attempts
+}
+
+// extraRules adds to each list that becomes rules for the subject, if there is a file of values to hold it.
+func extraRules(c *manifest.Chart, n need) []attempt {
+	// A chart may pass such a list through tpl, and no quoting survives that.
+	looksLikeTemplate := strings.Contains(fmt.Sprint(n.rules()), "{{")
+	if len(c.Values) == 0 || n.rules() == nil || looksLikeTemplate {
+		return nil
+	}
+	var attempts []attempt
+	for _, list := range c.RuleLists(n.Subject, n.namespace) {
+		attempts = append(attempts, attempt{edit: func(d *draft) bool { return d.addRulesToValues(d.valuesFileFor(c, list.Path), list, n.rules()) }})
+	}
+	return attempts
+}
+
+// valuesRemark says why the chart's values were no way either.
+func valuesRemark(c *manifest.Chart, n need) string {
+	lists := c.RuleLists(n.Subject, n.namespace)
+	switch {
+	case len(lists) == 0:
+		return ", and none of its values takes extra rules for " + n.id.String() + " " + n.scope()
+	case len(c.Values) == 0:
+		return " (with --values FILE, the rules would go into its value " + strings.Join(lists[0].Path, ".") + ")"
+	}
+	return ", and its value " + strings.Join(lists[0].Path, ".") + " cannot give exactly these rules"
+}
+
+func folderBeside(c *manifest.Chart) string {
+	if len(c.Values) > 0 {
+		return filepath.Dir(c.Values[len(c.Values)-1])
+	}
+	return filepath.Dir(c.Path)
+}
+
+func releaseNote(c *manifest.Chart) []string {
+	if c.Release != "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("Assumed: %s is the release %s in namespace %s, going by the account's name. If not, pass --release and -n.", c.Path, c.ReleaseName(), c.ReleaseNamespace())}
+}

@@ -1,0 +1,95 @@
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/internal/risk"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// setValues patches the recommended fixes' chart values.
+func (p *patcher) setValues(plan suggest.Plan) error {
+	requests := map[string][]suggest.Request{}
+	for i := range plan.Findings {
+		requests[plan.Findings[i].ID] = plan.Findings[i].Requests
+	}
+	for i := range plan.Fixes {
+		fix := &plan.Fixes[i]
+		if !fix.Recommended {
+			continue
+		}
+		var denied []suggest.Request
+		// Under watch-namespace, the cluster-wide request is meant to stay denied.
+		if fix.Variant == suggest.VariantSwitch {
+			for _, id := range fix.Findings {
+				denied = append(denied, requests[id]...)
+			}
+		}
+		for _, setting := range fix.Settings {
+			if err := p.setValue(setting, fix.Subject, denied); err != nil {
+				return fmt.Errorf("%s: %w", setting, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *patcher) setValue(setting suggest.Setting, subject string, denied []suggest.Request) error {
+	c := p.chartAt(setting.Chart)
+	if c.IsPacked && len(c.Values) == 0 {
+		return fmt.Errorf("%s is an archive, so pass the file that holds your values with --values", c.Path)
+	}
+	next := p.draft.clone()
+	values := next.valuesFileFor(c, setting.Path)
+	if !next.setInValues(values, setting.Path, setting.Value) || !c.Has(setting, next.overlay()) {
+		return fmt.Errorf("it cannot be set in %s, or --set stands over it", filepath.Base(values.path))
+	}
+	o, err := p.outcomeOf(next)
+	if err != nil {
+		return err
+	}
+	if err := p.checkSetting(o, subject, denied); err != nil {
+		return err
+	}
+	// The plan has said what a switch does, but it could not know what a namespace brings.
+	notes := releaseNote(c)
+	if denied == nil && len(o.gained) > 0 {
+		notes = append(notes, "That value also gives "+described(o.gained)+".")
+	}
+	if denied == nil && len(o.lost) > 0 {
+		notes = append(notes, "That value also takes from "+described(o.lost)+".")
+	}
+	p.keep(next, o.held, notes)
+	return nil
+}
+
+func (p *patcher) chartAt(path string) *manifest.Chart {
+	for _, part := range p.deployment.Parts {
+		if c, isChart := part.Tree.(*manifest.Chart); isChart && c.Path == path {
+			return c
+		}
+	}
+	panic("a setting is for a chart that was not rendered")
+}
+
+// checkSetting allows a value to change the subject's own permissions, since the output says how.
+func (p *patcher) checkSetting(o outcome, subject string, denied []suggest.Request) error {
+	for _, r := range denied {
+		if !o.authorizer.Allows(r) {
+			return stillDenied(r)
+		}
+	}
+	if others := slices.DeleteFunc(slices.Clone(o.gained), func(r suggest.Request) bool { return r.User == subject }); len(others) > 0 {
+		return fmt.Errorf("it would also give %s; set it yourself if you mean that", described(others))
+	}
+	isCritical := func(r suggest.Request) bool { return risk.Of(rbac.Request(r)).Level == risk.Critical }
+	if !p.options.AllowCritical && slices.ContainsFunc(o.gained, isCritical) {
+		return errors.New("it gives critical permissions; if you mean it, pass --allow-critical")
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package patch
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// idiom is how a chart writes an account's name and namespace, and what goes around its RBAC objects.
+type idiom struct {
+	// dir is the templates folder in which they have their meaning.
+	dir                string
+	account, namespace string
+	// condition is the action that the chart's binding is inside, and labels the line that gives its labels. Either may be empty.
+	condition, labels string
+}
+
+const releaseNamespace = "{{ .Release.Namespace }}"
+
+// newTemplates adds a role and its binding in the chart's own expressions, or else in ever plainer ones.
+func (p *patcher) newTemplates(c *manifest.Chart, evidence *suggest.Evidence, n need) []attempt {
+	var attempts []attempt
+	for _, own := range p.idiomsOf(evidence, n) {
+		bare := own
+		bare.condition, bare.labels = "", ""
+		attempts = append(attempts, p.newTemplate(own, n), p.newTemplate(bare, n))
+	}
+	// The account is a packed subchart's, or its expressions need variables.
+	general := idiom{dir: filepath.Join(c.Path, "templates"), account: n.id.Account, namespace: n.id.Namespace}
+	if n.id.Namespace == c.ReleaseNamespace() {
+		general.namespace = releaseNamespace
+	}
+	if rest, hasRelease := strings.CutPrefix(n.id.Account, c.ReleaseName()); hasRelease && c.NamesAccountAfterRelease(n.id) {
+		general.account = "{{ .Release.Name }}" + rest
+	}
+	return append(attempts, p.newTemplate(general, n))
+}
+
+var (
+	nameLine      = regexp.MustCompile(`^\s+name:\s+(\S.*?)\s*$`)
+	namespaceLine = regexp.MustCompile(`^\s+namespace:\s+(\S.*?)\s*$`)
+	runsAsLine    = regexp.MustCompile(`^\s+serviceAccountName:\s+(\S.*?)\s*$`)
+	labelsLine    = regexp.MustCompile(`^(?:  labels:)?\s*(\{\{.*\binclude "[^"]*[lL]abels[^"]*" [.$] *\| *n?indent 4 *\}\})\s*$`)
+	conditionLine = regexp.MustCompile(`^(\{\{-? *if [^$]*?) *-?\}\}\s*$`)
+	quoted        = regexp.MustCompile(`^"(.*)"$|^'(.*)'$|^(.*?) *\| *quote( *-?\}\})$`)
+)
+
+// idiomsOf reads the templates of the account and of its workloads.
+func (p *patcher) idiomsOf(evidence *suggest.Evidence, n need) []idiom {
+	var idioms []idiom
+	read := func(source suggest.Source, accountLine *regexp.Regexp) {
+		f := p.draft.open(source.File)
+		if !f.editable {
+			return
+		}
+		lines := f.documentAt(source.Line - 1)
+		own := idiom{
+			dir: filepath.Dir(source.File), account: unquoted(firstMatch(accountLine, lines)),
+			namespace: cmp.Or(unquoted(firstMatch(namespaceLine, lines)), releaseNamespace),
+			labels:    firstMatch(labelsLine, lines), condition: p.conditionOf(n),
+		}
+		if own.account != "" {
+			idioms = append(idioms, own)
+		}
+	}
+	for _, account := range evidence.Accounts {
+		if account.Name == n.id.Account && account.Namespace == n.id.Namespace {
+			read(account.Source, nameLine)
+		}
+	}
+	for _, workload := range evidence.Workloads {
+		if workload.ServiceAccount == n.id.Account && workload.Namespace == n.id.Namespace && len(idioms) < 2 {
+			read(workload.Source, runsAsLine)
+		}
+	}
+	return idioms
+}
+
+// conditionOf finds the switch, such as rbac.create, that the whole file of the account's binding is inside.
+func (p *patcher) conditionOf(n need) string {
+	for _, binding := range p.authorizer.BindingsOf(n.Subject) {
+		f := p.draft.open(binding.File)
+		if found := firstMatch(conditionLine, f.lines[:min(len(f.lines), binding.Line)]); found != "" {
+			return found + " }}"
+		}
+	}
+	return ""
+}
+
+// documentAt gives the lines from one to the end of its document.
+func (f *file) documentAt(line int) []string {
+	shapes := f.shapes()
+	from := min(line, len(shapes))
+	if length := slices.IndexFunc(shapes[from:], lineShape.startsDocument); length > 0 {
+		return f.lines[from : from+length]
+	}
+	return f.lines[from:]
+}
+
+func firstMatch(pattern *regexp.Regexp, lines []string) string {
+	for _, line := range lines {
+		if found := pattern.FindStringSubmatch(line); found != nil {
+			return found[1]
+		}
+	}
+	return ""
+}
+
+// unquoted lets a suffix be put after an expression.
+func unquoted(expression string) string { return quoted.ReplaceAllString(expression, "$1$2$3$4") }
+
+func (p *patcher) newTemplate(own idiom, n need) attempt {
+	return attempt{notes: p.widerRoleNote(n), edit: func(d *draft) bool {
+		stem := "extra-" + strings.ToLower(string(n.Objects[0].Kind))
+		if n.namespace != "" && n.namespace != n.id.Namespace {
+			stem += "-" + n.namespace
+		}
+		created := d.create(own.dir, stem, "")
+		// The file's name is free, so the objects' is likely to be.
+		name := own.account + "-" + strings.TrimSuffix(filepath.Base(created.path), ".yaml")
+		if p.options.Name != "" {
+			name = n.Objects[0].Metadata.Name
+		}
+		d.rewrite(created, own.write(n, name))
+		return true
+	}}
+}
+
+// write gives a need's objects as a template. They are written with stand-ins, so that only the chart's own expressions are actions.
+func (own idiom) write(n need, name string) string {
+	const nameMark, accountMark, namespaceMark, labelsMark = "rbactriage_name", "rbactriage_account", "rbactriage_namespace", "rbactriage_labels"
+	objects := slices.Clone(n.Objects)
+	for i := range objects {
+		o := &objects[i]
+		if o.RoleRef != nil && o.RoleRef.Name == o.Metadata.Name {
+			o.RoleRef = &rbacv1.RoleRef{APIGroup: o.RoleRef.APIGroup, Kind: o.RoleRef.Kind, Name: nameMark}
+		}
+		// Helm manages these, so they carry none of our labels.
+		o.Metadata = suggest.Metadata{Name: nameMark, Namespace: o.Metadata.Namespace}
+		if own.labels != "" {
+			o.Metadata.Labels = map[string]string{labelsMark: labelsMark}
+		}
+		if !n.id.IsAccount() {
+			continue
+		}
+		if o.Metadata.Namespace == n.id.Namespace {
+			o.Metadata.Namespace = namespaceMark
+		}
+		if o.RoleRef != nil {
+			o.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: accountMark, Namespace: namespaceMark}}
+		}
+	}
+	text := strings.NewReplacer(
+		": "+namespaceMark+"\n", ": "+own.namespace+"\n", ": "+nameMark+"\n", ": "+strings.TrimPrefix(name, "-")+"\n", ": "+accountMark+"\n", ": "+own.account+"\n",
+		"    "+labelsMark+": "+labelsMark+"\n", own.labelsLine(),
+	).Replace(inert(report.Manifests(objects)))
+	if own.condition == "" {
+		return text
+	}
+	return own.condition + "\n" + text + "{{- end }}\n"
+}
+
+// labelsLine leaves the indent to an action that makes its own.
+func (own idiom) labelsLine() string {
+	if strings.Contains(own.labels, "| indent") || strings.Contains(own.labels, "|indent") {
+		return own.labels + "\n"
+	}
+	return "    " + own.labels + "\n"
+}

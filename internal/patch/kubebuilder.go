@@ -1,0 +1,3 @@
+package patch
+
+func (p *patcher) markerAttempts(need) []attempt { return nil }

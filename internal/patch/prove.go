@@ -1,0 +1,61 @@
+package patch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// outcome is what a draft would change, beyond the patch so far.
+type outcome struct {
+	evidence     suggest.Evidence
+	authorizer   *suggest.Authorizer
+	held         map[suggest.Request]bool
+	gained, lost []suggest.Request
+}
+
+// outcomeOf applies a draft in memory, and renders the sources again.
+func (p *patcher) outcomeOf(d *draft) (outcome, error) {
+	evidence, err := p.deployment.Render(d.overlay(), d.loose)
+	if err != nil {
+		return outcome{}, fmt.Errorf("the sources would no longer render: %w", err)
+	}
+	o := outcome{evidence: evidence, authorizer: suggest.NewAuthorizer(evidence, p.options.Namespace)}
+	o.held = o.authorizer.Permissions(p.users...)
+	o.gained, o.lost = suggest.Gained(p.held, o.held), suggest.Gained(o.held, p.held)
+	return o, nil
+}
+
+// keepIfItGives makes a draft the patch, if it gives these grants and changes no other permission of anyone.
+func (p *patcher) keepIfItGives(d *draft, grants []suggest.Grant, notes []string) error {
+	o, err := p.outcomeOf(d)
+	if err != nil {
+		return err
+	}
+	wanted := map[suggest.Request]bool{}
+	for _, g := range grants {
+		wanted[g.Request] = true
+		if !o.authorizer.Allows(g.Request) {
+			return stillDenied(g.Request)
+		}
+	}
+	if extra := slices.DeleteFunc(o.gained, func(r suggest.Request) bool { return wanted[r] }); len(extra) > 0 {
+		return fmt.Errorf("it would also give %s", described(extra))
+	}
+	if len(o.lost) > 0 {
+		return fmt.Errorf("it would take from %s", described(o.lost))
+	}
+	p.keep(d, o.held, notes)
+	return nil
+}
+
+func stillDenied(r suggest.Request) error {
+	return fmt.Errorf("%s would still be denied", report.Permission(r))
+}
+
+func described(permissions []suggest.Request) string {
+	return strings.Join(suggest.Describe(permissions), "; and ")
+}

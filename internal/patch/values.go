@@ -1,0 +1,186 @@
+package patch
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/report"
+)
+
+// valuesFileFor picks the last of the user's files that sets a value, or else their last, or else the chart's own.
+func (d *draft) valuesFileFor(c *manifest.Chart, path []string) *file {
+	if len(c.Values) == 0 {
+		return d.open(filepath.Join(c.Path, "values.yaml"))
+	}
+	for _, name := range slices.Backward(c.Values) {
+		if values, ok := d.valuesIn(d.open(name)); ok && len(values.find(path).missing) == 0 {
+			return d.open(name)
+		}
+	}
+	return d.open(c.Values[len(c.Values)-1])
+}
+
+// valuesText is a file of values with the edits so far. It is rewritten whole, since two edits may need the same new key.
+type valuesText struct {
+	*file
+	root *yaml.Node
+}
+
+func (d *draft) valuesIn(f *file) (valuesText, bool) {
+	text := d.text(f)
+	if strings.TrimSpace(text) == "{}" {
+		text = ""
+	}
+	var document yaml.Node
+	if !isPlainText(text) || isJSON(text) || yaml.Unmarshal([]byte(text), &document) != nil {
+		return valuesText{}, false
+	}
+	values := valuesText{file: &file{text: text, lines: slices.Collect(strings.Lines(text))}, root: &yaml.Node{}}
+	if !values.endsInNewline() {
+		values.lines[len(values.lines)-1] += values.withOwnLineEnds("\n")
+	}
+	if len(document.Content) > 0 {
+		values.root = document.Content[0]
+	}
+	return values, true
+}
+
+// spot is the deepest key of a path that a file has. key is nil at the top.
+type spot struct {
+	key, value *yaml.Node
+	missing    []string
+}
+
+func (v valuesText) find(path []string) spot {
+	at := spot{value: v.root, missing: path}
+	for len(at.missing) > 0 && at.value.Kind == yaml.MappingNode {
+		entries := at.value.Content
+		found := -1
+		for i := 0; i < len(entries); i += 2 {
+			if entries[i].Value == at.missing[0] {
+				found = i
+			}
+		}
+		if found < 0 {
+			break
+		}
+		at = spot{entries[found], entries[found+1], at.missing[1:]}
+	}
+	return at
+}
+
+// setInValues gives a key a value that fits on its line, written as JSON.
+func (d *draft) setInValues(f *file, path []string, value string) bool {
+	values, ok := d.valuesIn(f)
+	if !ok {
+		return false
+	}
+	value = inert(strings.ReplaceAll(value, `","`, `", "`))
+	text, ok := values.with(values.find(path), func(int) string { return " " + value + "\n" })
+	if ok {
+		d.rewrite(f, text)
+	}
+	return ok
+}
+
+// addRulesToValues appends to a list. One that the file does not have replaces the chart's, and so starts with that one's items.
+func (d *draft) addRulesToValues(f *file, list manifest.Option, rules []rbacv1.PolicyRule) bool {
+	values, ok := d.valuesIn(f)
+	if !ok {
+		return false
+	}
+	at := values.find(list.Path)
+	if len(at.missing) == 0 && at.value.Kind == yaml.SequenceNode && at.value.Style != yaml.FlowStyle {
+		items := values.listAt(at.key.Line - 1)
+		d.rewrite(f, values.replacing(items.end, items.end, values.styleOf(items).write(rules)))
+		return true
+	}
+	var present []rbacv1.PolicyRule
+	encoded, _ := sigsyaml.Marshal(list.Value) // It came from YAML.
+	if sigsyaml.UnmarshalStrict(encoded, &present) != nil || strings.Contains(string(encoded), "{{") {
+		return false
+	}
+	text, ok := values.with(at, func(keyIndent int) string { return "\n" + plainStyle(keyIndent+2).write(slices.Concat(present, rules)) })
+	if ok {
+		d.rewrite(f, text)
+	}
+	return ok
+}
+
+// with returns the text in which a path has a new value. write gives what follows its key's colon.
+func (v valuesText) with(at spot, write func(keyIndent int) string) (string, bool) {
+	hasEntries := at.value.Kind == yaml.MappingNode && len(at.value.Content) > 0
+	switch {
+	case at.key == nil && at.value.Style != yaml.FlowStyle:
+		return v.replacing(len(v.lines), len(v.lines), nested(at.missing, 0, write)), true
+	case at.key == nil, at.value.Kind == yaml.AliasNode, at.value.Anchor != "":
+		return "", false
+	case hasEntries && at.value.Style == yaml.FlowStyle:
+		return v.withFlowEntry(at, write)
+	case hasEntries && len(at.missing) > 0:
+		end := v.endOf(at.key)
+		return v.replacing(end, end, nested(at.missing, at.value.Content[0].Column-1, write)), true
+	}
+	line, indent := v.lines[at.key.Line-1], at.key.Column-1
+	head, _, found := strings.Cut(line, ":")
+	if !found || strings.ContainsAny(head, "{,") {
+		return "", false
+	}
+	value := write(indent)
+	if len(at.missing) > 0 {
+		value = "\n" + nested(at.missing, indent+2, write)
+	}
+	if comment := at.value.LineComment + at.key.LineComment; comment != "" {
+		value = strings.Replace(value, "\n", " "+comment+"\n", 1)
+	}
+	return v.replacing(at.key.Line-1, v.endOf(at.key), head+":"+value), true
+}
+
+// withFlowEntry spreads a {key: value} table over lines, to add to it.
+func (v valuesText) withFlowEntry(at spot, write func(keyIndent int) string) (string, bool) {
+	head, _, _ := strings.Cut(v.lines[at.key.Line-1], ":")
+	spread := *at.value
+	spread.Style = 0
+	entries, err := yaml.Marshal(&spread)
+	if err != nil || len(at.missing) == 0 || strings.ContainsAny(head, "{,") {
+		return "", false
+	}
+	indent := at.key.Column + 1
+	text := head + ":\n"
+	for line := range strings.Lines(string(entries)) {
+		text += strings.Repeat(" ", indent) + line
+	}
+	return v.replacing(at.key.Line-1, v.endOf(at.key), text+nested(at.missing, indent, write)), true
+}
+
+// endOf returns the number of the last line of a key's value.
+func (v valuesText) endOf(key *yaml.Node) int {
+	end := key.Line
+	for i, line := range v.shapes()[key.Line:] {
+		if line.leaves(key.Column - 1) {
+			break
+		}
+		if line.kind != lineBlank && !strings.HasPrefix(line.text, "#") {
+			end = key.Line + i + 1
+		}
+	}
+	return end
+}
+
+func nested(path []string, indent int, write func(keyIndent int) string) string {
+	text := strings.Repeat(" ", indent) + inert(report.Scalar(path[0])) + ":"
+	if len(path) == 1 {
+		return text + write(indent)
+	}
+	return text + "\n" + nested(path[1:], indent+2, write)
+}
+
+func (v valuesText) replacing(from, to int, text string) string {
+	return strings.Join(v.lines[:from], "") + v.withOwnLineEnds(text) + strings.Join(v.lines[to:], "")
+}

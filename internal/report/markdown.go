@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Patch is a change to the sources, or why there is none.
+type Patch struct {
+	Diff string
+	// Folder is where its paths start, if that is not the working directory.
+	Folder string
+	Notes  []string
+	Err    error
+}
+
+// Remarks gives the notes, and where to apply it.
+func (p Patch) Remarks() []string {
+	if p.Folder == "" {
+		return p.Notes
+	}
+	return append([]string{"the manifests are outside this folder, so apply the patch with: " + safe.Command("git", "-C", p.Folder, "apply")}, p.Notes...)
+}
+
+// maxComment is GitHub's limit for a comment, less room for a workflow's own words. It counts characters, which are never more than bytes.
+const maxComment = 65536 - 1024
+
+func markdownAlone(plan suggest.Plan) string { return markdown(plan, Patch{}) }
+
+// markdown is for a pull request. The change is whole or absent, and the explanations give way to it.
+func markdown(plan suggest.Plan, patch Patch) string {
+	const roomForNotice = 200
+	head := markdownHead(plan)
+	change := markdownChange(plan, patch, maxComment*3/4)
+	room := maxComment - len(head) - len(change) - roomForNotice
+	var body strings.Builder
+	blocks := markdownBlocks(plan)
+	for i, block := range blocks {
+		if body.Len()+len(block) > room {
+			fmt.Fprintf(&body, "**%d more did not fit in a comment.** `-o text` shows them all.\n\n", len(blocks)-i)
+			break
+		}
+		body.WriteString(block)
+	}
+	return strings.TrimRight(head+body.String()+change, "\n") + "\n"
+}
+
+func markdownHead(plan suggest.Plan) string {
+	if len(plan.Findings) == 0 {
+		return "## rbactriage: no denials in what was read\n\n"
+	}
+	highest := suggest.RiskLow
+	for i := range plan.Findings {
+		if risk := plan.Findings[i].Risk; risk.Above(highest) {
+			highest = risk
+		}
+	}
+	noun := "denials"
+	if len(plan.Findings) == 1 {
+		noun = "denial"
+	}
+	return fmt.Sprintf("## rbactriage: %d %s, %s risk\n\n", len(plan.Findings), noun, highest)
+}
+
+// markdownBlocks gives each fix, and then each hint. All that may quote the log is in code blocks, where no mention, link or tag works.
+func markdownBlocks(plan suggest.Plan) []string {
+	const mostDenials = 10
+	findings := findingsByID(plan)
+	var blocks []string
+	for _, s := range sections(plan) {
+		var text strings.Builder
+		for _, id := range s.fix.Findings[:min(len(s.fix.Findings), mostDenials)] {
+			text.WriteString(Headline(&findings[id].Finding) + "\n")
+		}
+		if more := len(s.fix.Findings) - mostDenials; more > 0 {
+			fmt.Fprintf(&text, "and %d more\n", more)
+		}
+		text.WriteString("\n")
+		s.comment(&text, "")
+		blocks = append(blocks, fmt.Sprintf("**Cause:** `%s`. **Risk:** %s.\n\n%s", s.fix.Cause, s.fix.Risk, fenced("text", text.String())))
+	}
+	for i := range plan.Hints {
+		blocks = append(blocks, "**Hint**\n\n"+fenced("text", hintText(suggest.Plan{Hints: plan.Hints[i : i+1]})))
+	}
+	return blocks
+}
+
+func markdownChange(plan suggest.Plan, patch Patch, room int) string {
+	var remarks strings.Builder
+	for _, remark := range patch.Remarks() {
+		wrap(&remarks, "", safe.Line(remark))
+	}
+	change, flag := "", "-o diff"
+	switch objects := plan.Objects(); {
+	case patch.Err != nil:
+		wrap(&remarks, "", safe.Line(patch.Err.Error()))
+		change = "### No patch\n\n" + fenced("text", remarks.String())
+	case patch.Diff != "":
+		change = "### Patch\n\n" + fenced("text", remarks.String()) + fenced("diff", patch.Diff)
+	case len(objects) > 0:
+		change, flag = "### Objects to add\n\n"+fenced("yaml", Manifests(objects)), "-o yaml"
+	}
+	if len(change) > room {
+		return fmt.Sprintf("**The change is too long for a comment.** `%s` prints it.\n", flag)
+	}
+	return change
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// fenced puts whole lines in a code block that none of them can close.
+func fenced(language, text string) string {
+	if text == "" {
+		return ""
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	return fence + language + "\n" + text + fence + "\n\n"
+}
