@@ -1,0 +1,160 @@
+package markers
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
+
+// Add returns the new text, by path, of the Go files that gain markers for the rules, and of the role's file.
+func (r *Role) Add(rules []rbacv1.PolicyRule) map[string]string {
+	markers := slices.Clone(r.markers)
+	homes := r.surePackages()
+	// Each edited line holds its marker, and then those that are added after it.
+	edits := map[int][]marker{}
+	for _, rule := range rules {
+		at := r.closest(rule, homes)
+		if edits[at] == nil {
+			edits[at] = []marker{markers[at]}
+		}
+		if markers[at].takesVerbsOf(rule) {
+			markers[at] = markers[at].withVerbs(rule.Verbs)
+			edits[at][0] = markers[at]
+			continue
+		}
+		added := markers[at].sibling(rule, r.coreSpelling(markers[at]))
+		markers = append(markers, added)
+		edits[at] = append(edits[at], added)
+	}
+	texts := r.editedSources(edits)
+	rulesText := layoutOf(r.written.rulesText).write(r.release.generate(markers))
+	texts[r.path] = r.written.before + rulesText + r.written.after
+	return texts
+}
+
+func (r *Role) editedSources(edits map[int][]marker) map[string]string {
+	texts := map[string]string{}
+	// Going backwards leaves the earlier lines at their numbers.
+	for at, old := range slices.Backward(r.markers) {
+		if edits[at] == nil {
+			continue
+		}
+		text := cmp.Or(texts[old.file], r.read(old.file))
+		lines := strings.Split(text, "\n")
+		var replacement []string
+		for _, m := range edits[at] {
+			replacement = append(replacement, m.lineLike(lines[old.line-1], old))
+		}
+		texts[old.file] = strings.Join(slices.Replace(lines, old.line-1, old.line, replacement...), "\n")
+	}
+	return texts
+}
+
+// lineLike ends a marker as old's line ends. For old itself it is that line, with any stray spaces.
+func (m marker) lineLike(line string, old marker) string {
+	switch {
+	case m.String() == old.String():
+		return line
+	case strings.HasSuffix(line, "\r"):
+		return m.String() + "\r"
+	}
+	return m.String()
+}
+
+// surePackages returns the packages that the generator must be reading, since they alone give the role some permission.
+// Another might be a second program's, whose rules happen to be among these.
+func (r *Role) surePackages() sets.Set[string] {
+	givers := map[rbac.Request]sets.Set[string]{}
+	for _, m := range r.markers {
+		for permission := range permissions(m.rule()) {
+			givers[permission] = sets.New(m.pkg()).Union(givers[permission])
+		}
+	}
+	sure := sets.New[string]()
+	for _, packages := range givers {
+		if packages.Len() == 1 {
+			sure = sure.Union(packages)
+		}
+	}
+	return sure
+}
+
+// kinship is how close a marker is to a new rule.
+type kinship int
+
+const (
+	unrelated kinship = iota
+	sameGroup
+	// sameResource includes its subresources.
+	sameResource
+	sameTarget
+)
+
+// closest returns the index of the marker that a rule belongs beside: the last of its closest kin, in the file that has most of them.
+func (r *Role) closest(rule rbacv1.PolicyRule, homes sets.Set[string]) int {
+	kin := map[kinship][]int{}
+	nearest := unrelated
+	for i, m := range r.markers {
+		if homes.Len() > 0 && !homes.Has(m.pkg()) {
+			continue
+		}
+		k := m.kinshipTo(rule)
+		kin[k] = append(kin[k], i)
+		nearest = max(nearest, k)
+	}
+	best := kin[nearest][0]
+	inFile := map[string]int{}
+	for _, i := range kin[nearest] {
+		file, bestFile := r.markers[i].file, r.markers[best].file
+		inFile[file]++
+		if file == bestFile || inFile[file] > inFile[bestFile] {
+			best = i
+		}
+	}
+	return best
+}
+
+func (m marker) kinshipTo(rule rbacv1.PolicyRule) kinship {
+	own := m.rule()
+	switch {
+	case m.takesVerbsOf(rule):
+		return sameTarget
+	case !sets.New(own.APIGroups...).HasAny(rule.APIGroups...):
+		return unrelated
+	case sets.New(parents(own.Resources)...).HasAny(parents(rule.Resources)...):
+		return sameResource
+	}
+	return sameGroup
+}
+
+func parents(resources []string) []string {
+	var found []string
+	for _, resource := range resources {
+		parent, _, _ := strings.Cut(resource, "/")
+		found = append(found, parent)
+	}
+	return found
+}
+
+// takesVerbsOf reports whether a marker names just what a rule does, so that the rule's verbs would reach nothing else.
+func (m marker) takesVerbsOf(rule rbacv1.PolicyRule) bool {
+	rule.Resources = sortedSet(rule.Resources)
+	rule.ResourceNames = sortedSet(rule.ResourceNames)
+	rule.NonResourceURLs = sortedSet(rule.NonResourceURLs)
+	return keyWithout(m.rule(), verbsOf) == keyWithout(rule, verbsOf)
+}
+
+// coreSpelling is how a marker, or else the first other one that does, writes the core group.
+func (r *Role) coreSpelling(nearest marker) string {
+	for _, m := range append([]marker{nearest}, r.markers...) {
+		if slices.Equal(m.rule().APIGroups, []string{""}) {
+			return m.text(keyGroups)
+		}
+	}
+	return `""`
+}

@@ -1,0 +1,106 @@
+package markers
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
+	k8syaml "sigs.k8s.io/yaml"
+)
+
+// writtenRole is a role as its file has it, before Kustomize renames or moves it.
+type writtenRole struct {
+	rbacv1.Role
+	// before, rulesText and after make up the file. rulesText starts with the line "rules:".
+	before, rulesText, after string
+	// looksGenerated says that it has the generator's bare metadata, and its separator or its file name.
+	looksGenerated bool
+}
+
+// readRole reads the document that starts on a line. It reports false unless that is a role with a block of rules.
+func readRole(path, text string, line int) (writtenRole, bool) {
+	lines := slices.Collect(strings.Lines(text))
+	if line < 1 || line > len(lines) {
+		return writtenRole{}, false
+	}
+	start := line - 1
+	end := indexFrom(lines, line, func(l string) bool { return strings.HasPrefix(l, "---") })
+	var role writtenRole
+	if err := k8syaml.Unmarshal([]byte(strings.Join(lines[start:end], "")), &role.Role); err != nil {
+		return writtenRole{}, false
+	}
+	from := indexFrom(lines[:end], start, func(l string) bool { return strings.HasPrefix(l, "rules:") })
+	if from == end || len(role.Rules) == 0 {
+		return writtenRole{}, false
+	}
+	to := indexFrom(lines[:end], from+1, func(l string) bool { return l[0] != ' ' && l[0] != '-' })
+	role.before = strings.Join(lines[:from], "")
+	role.rulesText = strings.Join(lines[from:to], "")
+	role.after = strings.Join(lines[to:], "")
+
+	isBare := len(role.Labels) == 0 && len(role.Annotations) == 0
+	followsSeparator := start > 0 && strings.TrimSpace(lines[start-1]) == "---"
+	role.looksGenerated = isBare && (followsSeparator || filepath.Base(path) == "role.yaml")
+	return role, true
+}
+
+// indexFrom finds the first matching line at or after start, or returns the number of lines.
+func indexFrom(lines []string, start int, matches func(string) bool) int {
+	if i := slices.IndexFunc(lines[start:], matches); i >= 0 {
+		return start + i
+	}
+	return len(lines)
+}
+
+// layout is how a file writes its rules. The zero value is the generator's, and the rest come from formatters that run after it.
+type layout struct {
+	indentsLists, doubleQuotes, crlf bool
+}
+
+func layoutOf(rulesText string) layout {
+	return layout{
+		indentsLists: !strings.Contains(rulesText, "\n-"),
+		doubleQuotes: strings.Contains(rulesText, `- "*`),
+		crlf:         strings.Contains(rulesText, "\r\n"),
+	}
+}
+
+func (l layout) write(rules []rbacv1.PolicyRule) string {
+	// Lists of strings always encode, and their encoding always decodes.
+	generated, _ := k8syaml.Marshal(map[string]any{"rules": rules})
+	var document yaml.Node
+	_ = yaml.Unmarshal(generated, &document)
+	if l.doubleQuotes {
+		useDoubleQuotes(&document)
+	}
+	text := string(generated)
+	if l.indentsLists || l.doubleQuotes {
+		text = l.encode(&document)
+	}
+	if l.crlf {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
+}
+
+func (l layout) encode(document *yaml.Node) string {
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if !l.indentsLists {
+		encoder.CompactSeqIndent()
+	}
+	_ = encoder.Encode(document) // It was parsed a moment ago.
+	return out.String()
+}
+
+func useDoubleQuotes(node *yaml.Node) {
+	if node.Style == yaml.SingleQuotedStyle {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		useDoubleQuotes(child)
+	}
+}
