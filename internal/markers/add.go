@@ -12,12 +12,16 @@ import (
 )
 
 // Add returns the new text, by path, of the Go files that gain markers for the rules, and of the role's file.
+// A drifted file is left to the caller, since generating it would change more than these rules.
 func (r *Role) Add(rules []rbacv1.PolicyRule) map[string]string {
 	markers := slices.Clone(r.markers)
 	homes := r.surePackages()
 	// Each edited line holds its marker, and then those that are added after it.
 	edits := map[int][]marker{}
 	for _, rule := range rules {
+		if r.isPending(rule, homes) {
+			continue
+		}
 		at := r.closest(rule, homes)
 		if edits[at] == nil {
 			edits[at] = []marker{markers[at]}
@@ -32,9 +36,23 @@ func (r *Role) Add(rules []rbacv1.PolicyRule) map[string]string {
 		edits[at] = append(edits[at], added)
 	}
 	texts := r.editedSources(edits)
+	if r.HasDrifted {
+		return texts
+	}
 	rulesText := layoutOf(r.written.rulesText).write(r.release.generate(markers))
 	texts[r.path] = r.written.before + rulesText + r.written.after
 	return texts
+}
+
+// isPending reports whether a rule has its marker already, and only the file lacks it.
+func (r *Role) isPending(rule rbacv1.PolicyRule, homes sets.Set[string]) bool {
+	missing := permissions(rule)
+	for _, m := range r.pending {
+		if homes.Has(m.pkg()) {
+			missing = missing.Difference(permissions(m.rule()))
+		}
+	}
+	return missing.Len() == 0
 }
 
 func (r *Role) editedSources(edits map[int][]marker) map[string]string {
@@ -69,9 +87,10 @@ func (m marker) lineLike(line string, old marker) string {
 // surePackages returns the packages that the generator must be reading, since they alone give the role some permission.
 // Another might be a second program's, whose rules happen to be among these.
 func (r *Role) surePackages() sets.Set[string] {
+	held := permissions(r.written.Rules...)
 	givers := map[rbac.Request]sets.Set[string]{}
 	for _, m := range r.markers {
-		for permission := range permissions(m.rule()) {
+		for permission := range permissions(m.rule()).Intersection(held) {
 			givers[permission] = sets.New(m.pkg()).Union(givers[permission])
 		}
 	}

@@ -6,7 +6,6 @@
 package markers
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 
@@ -16,34 +15,32 @@ import (
 	"github.com/rbactriage/rbactriage/internal/rbac"
 )
 
-var (
-	// ErrNotGenerated says that a role is written by hand.
-	ErrNotGenerated = errors.New("no markers generate it")
-	// ErrOutOfStep says that an edit to a role would be lost, or would bring other changes, when it is next generated.
-	ErrOutOfStep = errors.New("it comes from +kubebuilder:rbac markers, but is not what they generate now")
-)
-
 // Reader returns a file's text, which is empty if it cannot be read.
 type Reader func(path string) string
 
 // Role is a generated role, and the markers that it comes from.
 type Role struct {
+	// HasDrifted says that the file is not what its markers generate now: one of the two was edited alone.
+	HasDrifted bool
+
 	path    string
 	written writtenRole
 	markers []marker
+	// pending are the markers that a drifted file does not have yet.
+	pending []marker
 	release release
 	read    Reader
 }
 
-// Find returns the role that starts on a line of a file, whose path is absolute.
-func Find(path string, line int, read Reader) (*Role, error) {
+// Find returns the role that starts on a line of a file, whose path is absolute. It is nil if the role is written by hand.
+func Find(path string, line int, read Reader) *Role {
 	module := moduleAbove(path)
 	if module == "" {
-		return nil, ErrNotGenerated
+		return nil
 	}
 	written, ok := readRole(path, read(path), line)
 	if !ok {
-		return nil, ErrNotGenerated
+		return nil
 	}
 	all := written.inScope(scan(module, read))
 	candidates := [][]marker{all}
@@ -57,14 +54,36 @@ func Find(path string, line int, read Reader) (*Role, error) {
 	for _, markers := range candidates {
 		for _, r := range likeliest {
 			if layoutOf(written.rulesText).write(r.generate(markers)) == written.rulesText {
-				return &Role{path: path, written: written, markers: markers, release: r, read: read}, nil
+				return &Role{path: path, written: written, markers: markers, release: r, read: read}
 			}
 		}
 	}
-	if written.looksGenerated && written.comesMostlyFrom(all) {
-		return nil, ErrOutOfStep
+	if !written.looksGenerated {
+		return nil
 	}
-	return nil, ErrNotGenerated
+	return drifted(written, all, read)
+}
+
+// drifted tells a generated role that is out of step from one that only shares some rules with the markers.
+func drifted(written writtenRole, all []marker, read Reader) *Role {
+	role := &Role{HasDrifted: true, written: written, read: read}
+	held := permissions(written.Rules...)
+	marked := sets.New[rbac.Request]()
+	for _, m := range all {
+		own := permissions(m.rule())
+		shared := held.Intersection(own)
+		marked = marked.Union(shared)
+		if shared.Len() > 0 {
+			role.markers = append(role.markers, m)
+		}
+		if shared.Len() < own.Len() {
+			role.pending = append(role.pending, m)
+		}
+	}
+	if 2*marked.Len() <= held.Len() {
+		return nil
+	}
+	return role
 }
 
 // inScope keeps the markers that could be this role's.
@@ -90,13 +109,6 @@ func (w writtenRole) fromCoveredPackages(markers []marker) []marker {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(markers), func(m marker) bool { return foreign.Has(m.pkg()) })
-}
-
-// comesMostlyFrom tells a generated role that has drifted from one that only shares some rules with the markers.
-func (w writtenRole) comesMostlyFrom(markers []marker) bool {
-	held := permissions(w.Rules...)
-	marked := permissions(joinsVerbs.generate(markers)...)
-	return 2*held.Intersection(marked).Len() > held.Len()
 }
 
 func (m marker) pkg() string { return filepath.Dir(m.file) }

@@ -1,7 +1,6 @@
 package markers
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +27,7 @@ func readFile(path string) string {
 }
 
 // find writes a module, and looks for the markers of its role.yaml.
-func find(t *testing.T, files map[string]string) (role *Role, dir string, err error) {
+func find(t *testing.T, files map[string]string) (role *Role, dir string) {
 	t.Helper()
 	dir = t.TempDir()
 	contents := fstest.MapFS{"go.mod": {}}
@@ -38,8 +37,7 @@ func find(t *testing.T, files map[string]string) (role *Role, dir string, err er
 	if err := os.CopyFS(dir, contents); err != nil {
 		t.Fatal(err)
 	}
-	role, err = Find(filepath.Join(dir, "role.yaml"), 2, readFile)
-	return role, dir, err
+	return Find(filepath.Join(dir, "role.yaml"), 2, readFile), dir
 }
 
 func TestMarkersAreSpelledAsTheirSiblings(t *testing.T) {
@@ -69,10 +67,7 @@ func TestMarkersAreSpelledAsTheirSiblings(t *testing.T) {
 				m, _ := parseMarker(line)
 				before = append(before, m)
 			}
-			role, dir, err := find(t, map[string]string{"c.go": source(test.before), "role.yaml": roleFile(collapsesWildcards.generate(before)...)})
-			if err != nil {
-				t.Fatal(err)
-			}
+			role, dir := find(t, map[string]string{"c.go": source(test.before), "role.yaml": roleFile(collapsesWildcards.generate(before)...)})
 			got := role.Add([]rbacv1.PolicyRule{test.add})[filepath.Join(dir, "c.go")]
 			if want := source(strings.Replace(test.after, "=\n", test.before+"\n", 1)); got != want {
 				t.Errorf("got\n%s\nwant\n%s", got, want)
@@ -95,10 +90,7 @@ func TestTheFileKeepsItsNormalForm(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			const next = "---\nkind: Role\n"
-			role, dir, err := find(t, map[string]string{"c.go": source(markers), "Makefile": test.makefile, "role.yaml": test.before + next})
-			if err != nil {
-				t.Fatal(err)
-			}
+			role, dir := find(t, map[string]string{"c.go": source(markers), "Makefile": test.makefile, "role.yaml": test.before + next})
 			if got := role.Add([]rbacv1.PolicyRule{secrets})[filepath.Join(dir, "role.yaml")]; got != test.after+next {
 				t.Errorf("got\n%s\nwant\n%s", got, test.after)
 			}
@@ -113,24 +105,28 @@ func TestWhichRolesAreGenerated(t *testing.T) {
 	)
 	for _, test := range []struct {
 		name, file, text string
-		want             error
+		want             string
 	}{
-		{"vendor", "vendor/c.go", source(nodes), nil},
-		{"a test", "c_test.go", source(nodes), nil},
-		{"a file that is not built", "d.go", "//go:build ignore\n\n" + source(nodes), nil},
-		{"a function's own comment", "d.go", "package c\n\n" + nodes + "\nfunc g() {\n" + nodes + "\n}\n", nil},
-		{"another namespace", "d.go", source(nodes + ",namespace=a"), nil},
-		{"another role", "d.go", source(nodes + ",roleName=a"), nil},
-		{"another program", "other/c.go", source(nodes), nil},
-		{"a marker that is not generated yet", "d.go", source(nodes), ErrOutOfStep},
-		{"a rule added by hand", "role.yaml", roleFile(rule("", "nodes", "get"), rule("", "pods", "get,list")), ErrOutOfStep},
-		{"a role written by hand", "role.yaml", roleFile(rule("", "nodes,pods", "get")), ErrNotGenerated},
+		{"vendor", "vendor/c.go", source(nodes), "generated"},
+		{"a test", "c_test.go", source(nodes), "generated"},
+		{"a file that is not built", "d.go", "//go:build ignore\n\n" + source(nodes), "generated"},
+		{"a function's own comment", "d.go", "package c\n\n" + nodes + "\nfunc g() {\n" + nodes + "\n}\n", "generated"},
+		{"another namespace", "d.go", source(nodes + ",namespace=a"), "generated"},
+		{"another role", "d.go", source(nodes + ",roleName=a"), "generated"},
+		{"another program", "other/c.go", source(nodes), "generated"},
+		{"a marker that is not generated yet", "d.go", source(nodes), "drifted"},
+		{"a rule added by hand", "role.yaml", roleFile(rule("", "nodes", "get"), rule("", "pods", "get,list")), "drifted"},
+		{"a role written by hand", "role.yaml", roleFile(rule("", "nodes,pods", "get")), "by hand"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			files := map[string]string{"c.go": source(pods), "role.yaml": roleFile(rule("", "pods", "get,list"))}
 			files[test.file] = test.text
-			if _, _, err := find(t, files); !errors.Is(err, test.want) {
-				t.Errorf("got %v, want %v", err, test.want)
+			got := "by hand"
+			if role, _ := find(t, files); role != nil {
+				got = map[bool]string{false: "generated", true: "drifted"}[role.HasDrifted]
+			}
+			if got != test.want {
+				t.Errorf("got %s, want %s", got, test.want)
 			}
 		})
 	}
@@ -138,14 +134,11 @@ func TestWhichRolesAreGenerated(t *testing.T) {
 
 func TestAMarkerGoesWhereTheGeneratorSurelyReads(t *testing.T) {
 	const pods = "// +kubebuilder:rbac:groups=core,resources=pods,verbs=get"
-	role, dir, err := find(t, map[string]string{
+	role, dir := find(t, map[string]string{
 		"agent/c.go":   source(pods),
 		"manager/c.go": source(pods + ";list"),
 		"role.yaml":    roleFile(rule("", "pods", "get,list")),
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	if texts := role.Add([]rbacv1.PolicyRule{rule("", "pods", "watch")}); texts[filepath.Join(dir, "manager", "c.go")] != source(pods+";list;watch") {
 		t.Errorf("got %q", texts)
 	}
