@@ -8,12 +8,16 @@ package markers
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rbactriage/rbactriage/internal/rbac"
 )
+
+// mostRolesInFile spares a large collection of roles a search of the module for each. The generator writes about one for each namespace.
+const mostRolesInFile = 32
 
 // Reader returns a file's text, which is empty if it cannot be read.
 type Reader func(path string) string
@@ -38,7 +42,11 @@ func Find(path string, line int, read Reader) *Role {
 	if module == "" {
 		return nil
 	}
-	written, ok := readRole(path, read(path), line)
+	text := read(path)
+	if strings.Count(text, "\nrules:") > mostRolesInFile {
+		return nil
+	}
+	written, ok := readRole(path, text, line)
 	if !ok {
 		return nil
 	}

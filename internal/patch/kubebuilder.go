@@ -1,3 +1,124 @@
 package patch
 
-func (p *patcher) markerAttempts(need) []attempt { return nil }
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/markers"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// markerAttempts is empty unless markers generate one of the subject's own roles.
+func (p *patcher) markerAttempts(n need) []attempt {
+	roles := p.ownRoles(n)
+	if !slices.ContainsFunc(roles, p.isGenerated) {
+		return nil
+	}
+	var attempts []attempt
+	for _, role := range p.inOwnersOrder(roles, n) {
+		attempts = append(attempts, p.inRole(role, n)...)
+	}
+	return attempts
+}
+
+func (p *patcher) isGenerated(role suggest.Role) bool { return p.draft.generated(role) != nil }
+
+// inOwnersOrder puts generated roles before the others, except those that have the resource already.
+// It leaves out a role for leader election, which kubebuilder writes for every operator, unless that is what the need is for.
+func (p *patcher) inOwnersOrder(roles []suggest.Role, n need) []suggest.Role {
+	var related, generated, others []suggest.Role
+	for _, role := range roles {
+		isForElection := strings.Contains(role.Name, "leader-election")
+		switch {
+		case n.isAboutResourceOf(role), isForElection && n.Grants[0].Resource == "leases":
+			related = append(related, role)
+		case p.isGenerated(role):
+			generated = append(generated, role)
+		case !isForElection:
+			others = append(others, role)
+		}
+	}
+	return slices.Concat(related, generated, others)
+}
+
+// isAboutResourceOf reports whether a role names every resource in the need.
+func (n need) isAboutResourceOf(role suggest.Role) bool {
+	return !slices.ContainsFunc(n.Grants, func(g suggest.Grant) bool {
+		return !slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+			return slices.Contains(rule.APIGroups, g.Group) && slices.Contains(rule.Resources, g.Resource)
+		})
+	})
+}
+
+// inRole adds the rules where a role is declared. A generated role gets them only together with its markers.
+func (p *patcher) inRole(role suggest.Role, n need) []attempt {
+	f := p.draft.open(role.File)
+	if !f.editable || role.Line > len(f.lines) {
+		return nil
+	}
+	var direct []attempt
+	for _, list := range f.listsUnder("rules", role.Line-1) {
+		direct = append(direct, f.additions(list, n.rules())...)
+	}
+	addMarkers := func(d *draft) bool { return d.addMarkers(role, n) }
+	switch generated := p.draft.generated(role); {
+	case generated == nil:
+		return direct
+	case !generated.HasDrifted:
+		return []attempt{{edit: addMarkers}}
+	}
+	note := role.File + " comes from +kubebuilder:rbac markers, but is not what they generate now. The patch keeps the two in step for its own rules only: " +
+		"run controller-gen (make manifests), and check what else changes."
+	var attempts []attempt
+	for _, a := range direct {
+		attempts = append(attempts, attempt{edit: func(d *draft) bool { return addMarkers(d) && a.edit(d) }, notes: []string{note}})
+	}
+	return attempts
+}
+
+func (d *draft) addMarkers(role suggest.Role, n need) bool {
+	generated := d.generated(role)
+	if generated == nil {
+		return false
+	}
+	for path, text := range generated.Add(n.rules()) {
+		d.rewrite(d.open(path), text)
+	}
+	return true
+}
+
+// generated finds a role's markers as the draft has them. It is nil if the role is written by hand.
+func (d *draft) generated(role suggest.Role) *markers.Role {
+	f := d.open(role.File)
+	if !f.editable || role.Line > len(f.lines) {
+		return nil
+	}
+	read := func(path string) string { return d.text(d.open(path)) }
+	return markers.Find(f.path, d.lineOfDocument(f, role.Line), read)
+}
+
+// lineOfDocument follows a document's first line into the draft, where an earlier document may have grown.
+func (d *draft) lineOfDocument(f *file, line int) int {
+	if d.changes[f] == nil {
+		return line
+	}
+	before := separatorsIn(f.lines[:line-1])
+	if len(before) == 0 {
+		return line
+	}
+	last := len(before) - 1
+	now := separatorsIn(slices.Collect(strings.Lines(d.text(f))))
+	return line + now[last] - before[last]
+}
+
+func separatorsIn(lines []string) []int {
+	var found []int
+	for i, line := range lines {
+		if strings.HasPrefix(line, "---") {
+			found = append(found, i)
+		}
+	}
+	return found
+}
