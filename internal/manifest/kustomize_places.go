@@ -13,15 +13,13 @@ import (
 type Layer struct {
 	// Dir and File are absolute and free of links.
 	Dir, File string
-	// Namespace is where it moves every object, if anywhere.
-	Namespace string
 }
 
 // LayersAbove returns the kustomization that lists a file, then the one that lists that, up to the root.
 func (k *Kustomization) LayersAbove(file string) []Layer {
 	var layers []Layer
 	for l := k.survey.includedBy[RealPath(file)]; l != nil; l = k.survey.includedBy[l.dir] {
-		layers = append(layers, Layer{Dir: l.dir, File: l.file, Namespace: l.Namespace})
+		layers = append(layers, Layer{Dir: l.dir, File: l.file})
 	}
 	return layers
 }

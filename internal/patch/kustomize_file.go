@@ -50,17 +50,9 @@ func (p *patcher) newResources(tree *manifest.Kustomization, n need) []attempt {
 // placesFor lists the kustomizations that may take a new file, the nearest first.
 func placesFor(tree *manifest.Kustomization, home string, n need) []manifest.Layer {
 	layers := tree.LayersAbove(home)
-	isElsewhere := n.namespace != "" && n.namespace != n.id.Namespace
-	// The last namespace: to be applied is the one that counts.
-	for i, layer := range slices.Backward(layers) {
-		if layer.Namespace == "" {
-			continue
-		}
-		// With no place above it, the proof says where the role would land.
-		if isElsewhere && layer.Namespace != n.namespace && i+1 < len(layers) {
-			layers = layers[i+1:]
-		}
-		break
+	if n.namespace != "" && n.namespace != n.id.Namespace {
+		// Only the root will do: a namespace: above the file would move the Role, in this overlay or in one that shares its base.
+		layers = layers[max(0, len(layers)-1):]
 	}
 	return slices.DeleteFunc(layers, func(layer manifest.Layer) bool { return !tree.Owns(layer.File) })
 }
@@ -172,9 +164,9 @@ func (p *patcher) freeName(terms baseTerms, n need) string {
 		return n.Objects[0].Metadata.Name
 	}
 	// Prefixes and suffixes are not known here, so any name that holds this one may be it.
-	e := &p.deployment.Evidence
-	for slices.ContainsFunc(e.Roles, func(r suggest.Role) bool { return strings.Contains(r.Name, name) }) ||
-		slices.ContainsFunc(e.Bindings, func(b suggest.Binding) bool { return strings.Contains(b.Name, name) }) {
+	hasRole := func(r suggest.Role) bool { return strings.Contains(r.Name, name) }
+	hasBinding := func(b suggest.Binding) bool { return strings.Contains(b.Name, name) }
+	for slices.ContainsFunc(p.deployment.Evidence.Roles, hasRole) || slices.ContainsFunc(p.deployment.Evidence.Bindings, hasBinding) {
 		name += "-extra"
 	}
 	return name

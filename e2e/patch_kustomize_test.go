@@ -1,0 +1,145 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// overlaid is a repository whose overlay prod gives the base's account op a prefix and a namespace.
+type overlaid struct {
+	account
+	dir string
+}
+
+func newOverlaid(t *testing.T, namespace string, files map[string]string) overlaid {
+	t.Helper()
+	o := overlaid{account: newAccount(t, namespace, namespace+"-op"), dir: t.TempDir()}
+	contents := fstest.MapFS{
+		"prod/kustomization.yaml": {Data: fmt.Appendf(nil, "resources:\n- ../base\nnamePrefix: %s-\nnamespace: %[1]s\n", namespace)},
+		"dev/kustomization.yaml":  {Data: []byte("resources:\n- ../base\n")},
+		"base/kustomization.yaml": {Data: []byte("resources:\n- role.yaml\n- binding.yaml\n- account.yaml\n")},
+		"base/account.yaml":       {Data: []byte("apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: op, namespace: system}\n")},
+	}
+	for name, text := range files {
+		contents[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	must(t, os.CopyFS(o.dir, contents))
+	runIn(t, o.dir, "", "git", "init", "-q").ok(t)
+	return o
+}
+
+func (o overlaid) deploy(t *testing.T) {
+	t.Helper()
+	apply(t, runIn(t, o.dir, "", "kubectl", "kustomize", "prod").ok(t))
+}
+
+// rights lists what the server lets the account do, in its own namespace and in another.
+func (o overlaid) rights(t *testing.T) sets.Set[rbac.Request] {
+	t.Helper()
+	all := sets.New[rbac.Request]()
+	for _, namespace := range []string{o.namespace, "default"} {
+		question := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
+		review, err := o.AuthorizationV1().SelfSubjectRulesReviews().Create(t.Context(), question, create)
+		must(t, err)
+		for _, r := range review.Status.ResourceRules {
+			rule := rbacv1.PolicyRule{Verbs: r.Verbs, APIGroups: r.APIGroups, Resources: r.Resources, ResourceNames: r.ResourceNames}
+			all.Insert(rbac.Expand(rule, "", namespace)...)
+		}
+	}
+	return all
+}
+
+// fix takes a request from its denial to the deployed patch, and checks that the account gains nothing else. held is one that it has already.
+func (o overlaid) fix(t *testing.T, held, denied suggest.Request) result {
+	t.Helper()
+	o.deploy(t)
+	eventually(t, "the rights before the patch", func() error { return o.send(t, held) })
+	before := o.rights(t)
+	message := refusal(t, "forbidden", func() error { return o.send(t, denied) })
+	printed := runIn(t, o.dir, message, binary, "--kubeconfig", kubeconfig, "--rbac", "prod", "--exact", "-o", "diff")
+	runIn(t, o.dir, printed.ok(t), "git", "apply").ok(t)
+	o.deploy(t)
+	eventually(t, "the denied request", func() error { return o.send(t, denied) })
+
+	want := before.Clone()
+	for _, namespace := range []string{o.namespace, "default"} {
+		if denied.Namespace == "" || denied.Namespace == namespace {
+			want.Insert(rbac.Request{Verb: denied.Verb, Group: denied.Group, Resource: denied.Resource, Namespace: namespace})
+		}
+	}
+	if odd := o.rights(t).SymmetricDifference(want); odd.Len() > 0 {
+		t.Errorf("also changed: %v\n%s", odd.UnsortedList(), printed.stdout)
+	}
+	return printed
+}
+
+const opInBase = "{kind: ServiceAccount, name: op, namespace: system}"
+
+func TestPatchKustomize(t *testing.T) {
+	o := newOverlaid(t, "kustomized", map[string]string{
+		"base/role.yaml":    role("Role", "system", "op", "apiGroups: ['']\n  resources: [pods]\n  verbs: [list]"),
+		"base/binding.yaml": binding("RoleBinding", "system", "op", "Role", "op", opInBase),
+	})
+	pods := suggest.Request{Verb: "list", Resource: "pods", Namespace: o.namespace}
+	for _, denied := range []suggest.Request{
+		{Verb: "list", Group: "apps", Resource: "deployments", Namespace: o.namespace}, // The role in the base takes this.
+		{Verb: "list", Resource: "nodes"},                                              // This needs a new file.
+	} {
+		printed := o.fix(t, pods, denied)
+		printed.expect(t, 0, "overlays use too: dev")
+		if strings.Contains(printed.stdout, o.namespace) {
+			t.Errorf("the base has the overlay's prefix or namespace:\n%s", printed.stdout)
+		}
+	}
+}
+
+func TestPatchKubebuilder(t *testing.T) {
+	o := newOverlaid(t, "generated", map[string]string{
+		"go.mod": "module op\n\ngo 1.22\n",
+		"op.go": `package op
+
+//+kubebuilder:rbac:groups=core,resources=nodes;namespaces,verbs=list
+//+kubebuilder:rbac:urls=/metrics,verbs=get
+//+kubebuilder:rbac:groups=core,namespace=system,resources=pods;services,verbs=list
+// +kubebuilder:rbac:groups={"apps","batch"},namespace=system,resources=deployments;jobs,verbs=get;
+// +kubebuilder:rbac:groups="",namespace=system,resources=pods/log,resourceNames="0",verbs=*;get
+
+// Reconcile has a marker that the generator ignores.
+// +kubebuilder:rbac:groups=core,namespace=system,resources=secrets,verbs=list
+func Reconcile() {}
+`,
+		"base/binding.yaml": binding("RoleBinding", "system", "op", "Role", "op", opInBase) + binding("ClusterRoleBinding", "", "op", "ClusterRole", "op", opInBase),
+	})
+	generate := func() string {
+		return runIn(t, o.dir, "", os.Getenv("CONTROLLER_GEN"), "rbac:roleName=op", "paths=./...", "output:stdout").ok(t)
+	}
+	roleFile := filepath.Join(o.dir, "base", "role.yaml")
+	must(t, os.WriteFile(roleFile, []byte(generate()), 0o600))
+	pods := suggest.Request{Verb: "list", Resource: "pods", Namespace: o.namespace}
+	for _, denied := range []suggest.Request{
+		{Verb: "list", Resource: "configmaps", Namespace: o.namespace},
+		{Verb: "watch", Resource: "configmaps", Namespace: o.namespace},
+		{Verb: "list", Group: "apps", Resource: "deployments", Namespace: o.namespace},
+		{Verb: "list", Group: "storage.k8s.io", Resource: "storageclasses"},
+	} {
+		printed := o.fix(t, pods, denied)
+		patched, err := os.ReadFile(roleFile)
+		must(t, err)
+		if want := generate(); string(patched) != want {
+			t.Fatalf("after\n%s\nthe role is\n%s\nbut controller-gen writes\n%s", printed.stdout, patched, want)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	nodesMarker = "//+kubebuilder:rbac:groups=core,resources=nodes,verbs=get\n"
+	podsMarker  = "//+kubebuilder:rbac:groups=core,namespace=system,resources=pods,verbs=create\n"
+)
+
+func generatedRule(resource, verb string) string {
+	return "- apiGroups:\n  - \"\"\n  resources:\n  - " + resource + "\n  verbs:\n  - " + verb + "\n"
+}
+
+func kubebuilderProject() map[string]string {
+	files := baseAndOverlays()
+	files["go.mod"] = "module op\n"
+	files["op.go"] = "package op\n\n" + nodesMarker + podsMarker
+	files["base/role.yaml"] = "---\n" + rbacHead + "ClusterRole\nmetadata:\n  name: op\nrules:\n" + generatedRule("nodes", "get") +
+		"---\n" + rbacHead + "Role\nmetadata:\n  name: op\n  namespace: system\nrules:\n" + generatedRule("pods", "create")
+	files["base/binding.yaml"] = bindingOfOp("ClusterRole", "op") + "---\n" + strings.Replace(bindingOfOp("Role", "op"), "  name: op\n", "  name: op\n  namespace: system\n", 1)
+	return files
+}
+
+func TestKubebuilder(t *testing.T) {
+	const eventsMarker = "+//+kubebuilder:rbac:groups=core,namespace=system,resources=events,verbs=create\n"
+	const events = "base/role.yaml\n+  - events\nop.go\n" + eventsMarker
+	project := kubebuilderProject()
+	plain := map[string]string{"plain/role.yaml": project["base/role.yaml"], "plain/binding.yaml": project["base/binding.yaml"]}
+	inSystem := creating("events", "system")
+	inSystem[0].User = "system:serviceaccount:system:op"
+	nodes := creating("nodes", "")
+	election := rbacHead + "Role\nmetadata:\n  name: leader-election\nrules:\n" + generatedRule("configmaps", "get") + "---\n" + bindingOfOp("Role", "leader-election")
+	withElection := map[string]string{"base/election.yaml": election, "base/kustomization.yaml": "resources: [election.yaml, role.yaml, binding.yaml, account.yaml]\n"}
+
+	for _, c := range []sourceCase{
+		{name: "behind a placeholder namespace", denied: creating("events", "shop"), want: events},
+		{name: "plain files", rbac: "plain", files: plain, denied: inSystem, want: "op.go\n" + eventsMarker + "plain/role.yaml\n+  - events\n"},
+		{name: "not the role for leader election", files: withElection, denied: creating("events", "shop"), want: events},
+		{name: "unless that has the resource", files: withElection, denied: creating("configmaps", "shop"), want: "base/election.yaml\n+  - create\n"},
+		{
+			name: "both roles of one file", denied: slices.Concat(nodes, creating("events", "shop")),
+			want: "base/role.yaml\n+  - create\n+  - events\nop.go\n-" + nodesMarker + "+" + strings.Replace(nodesMarker, "get", "get;create", 1) + eventsMarker,
+		},
+		{
+			name: "a marker that was never generated", denied: creating("events", "shop"), want: "base/role.yaml\n+  - events\n", note: "make manifests",
+			files: map[string]string{"op.go": project["op.go"] + eventsMarker[1:]},
+		},
+		{
+			name: "a role that has drifted", denied: creating("events", "shop"), want: events, note: "make manifests",
+			files: map[string]string{"op.go": project["op.go"] + strings.Replace(podsMarker, "pods", "secrets", 1)},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) { c.run(t, kubebuilderProject()) })
+	}
+}
