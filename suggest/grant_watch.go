@@ -70,10 +70,7 @@ func (p *planner) limiting(d *demand, cause Cause, namespaces []string) proposal
 	if d.id.IsAccount() && !d.client.isCommand {
 		tool, assumed := p.limitable(d)
 		c.steps, c.assumptions = settingSteps(tool, d.id, namespaces), assumed
-		if limit, found := p.limitFor(d.id, namespaces); found && len(namespaces) > 0 {
-			c.steps = []step{tell("The chart has a value for that, which gives the workload %s: %s", limit.Option, limit.Setting)}
-			c.settings, c.assumptions = []Setting{limit.Setting}, nil
-		}
+		c = c.limitingByValues(p.limitsFor(d.id, namespaces))
 		if workloads := p.workloadsOf(d.id); len(workloads) > 0 {
 			c.steps = append(c.steps, tell("It runs as %s.", workloads))
 		}

@@ -76,7 +76,7 @@ func (s *Sources) openChart(path string) error {
 	source := &chartSource{HelmOptions: s.Helm, Path: path, IsPacked: !info.IsDir(), root: folderOf(loaded, path), warn: s.Warn, releases: map[release]*Chart{}}
 	source.mentioningRBAC = map[string]bool{}
 	for name, text := range source.root.allTemplates() {
-		source.mentioningRBAC[name] = source.mentioningRBAC[name] || mentionsRBAC.Match(text)
+		source.mentioningRBAC[name] = source.mentioningRBAC[name] || namedForRBAC.MatchString(name) || mentionsRBAC.Match(text)
 	}
 	if missing := missingDependencies(loaded); len(missing) > 0 {
 		s.Warn(fmt.Errorf("%s lacks its dependencies %s, so their objects are not seen; get them with: %s",
@@ -167,7 +167,11 @@ func (s *chartSource) releaseFor(users []string) *Chart {
 		if fallback == unknownRelease {
 			fallback.namespace = id.Namespace
 		}
-		for _, name := range releaseNames(id.Account, s.root.loaded.Name()) {
+		names := releaseNames(id.Account)
+		if !s.NamesAccountAfterRelease(id) {
+			names = nil // Any release would do, and the chart's name is the likeliest.
+		}
+		for _, name := range append(names, s.root.loaded.Name()) {
 			guesses++
 			if guesses <= mostGuesses && s.hasAccount(release{name, id.Namespace}, id) {
 				return s.released(release{name, id.Namespace})
@@ -188,12 +192,12 @@ func (s *chartSource) NamesAccountAfterRelease(id rbac.Identity) bool {
 }
 
 // releaseNames lists the releases that could give an account its name. Most charts put the release first, and some last.
-func releaseNames(account, chartName string) []string {
+func releaseNames(account string) []string {
 	var prefixes, suffixes []string
 	for i, r := range account {
 		if r == '-' {
 			prefixes, suffixes = append(prefixes, account[:i]), append(suffixes, account[i+1:])
 		}
 	}
-	return slices.Concat(prefixes, []string{account}, suffixes, []string{chartName})
+	return slices.Concat(prefixes, []string{account}, suffixes)
 }

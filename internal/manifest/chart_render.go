@@ -70,7 +70,9 @@ func (c *Chart) Render(overlay Overlay) (suggest.Evidence, error) {
 	return whole.evidence, nil
 }
 
-var mentionsRBAC = regexp.MustCompile(`kind:.*(Role|ServiceAccount\b)|rbac\.authorization|rbac\.apiVersion`)
+var mentionsRBAC = regexp.MustCompile(`(?m)^kind:.*(Role|ServiceAccount\b)|^apiVersion:.*rbac`)
+
+var namedForRBAC = regexp.MustCompile(`(?i)role|rbac`)
 
 // bearsOnRBAC keeps the templates that give RBAC objects or might, which is a small part of a large chart.
 func (c *Chart) bearsOnRBAC() func(name string) bool {
@@ -183,6 +185,9 @@ func (f *chartFolder) hasRemoteSchema() bool {
 	return slices.ContainsFunc(f.children, (*chartFolder).hasRemoteSchema)
 }
 
+// documentMark is one that a trim mark has joined to the next line. Helm splits there, though YAML does not.
+var documentMark = regexp.MustCompile(`(?m)^---(\S)`)
+
 // read finds the objects in a rendering, in the release's namespace unless they have their own.
 func (c *Chart) read(texts map[string]string) (*rendering, error) {
 	r := &rendering{texts: texts, givesRBAC: map[string]bool{}, runsPods: map[string]bool{}}
@@ -190,9 +195,10 @@ func (c *Chart) read(texts map[string]string) (*rendering, error) {
 		if strings.HasSuffix(key, "NOTES.txt") || strings.TrimSpace(texts[key]) == "" {
 			continue
 		}
+		texts[key] = documentMark.ReplaceAllString(texts[key], "---\n$1")
 		_, inChart, _ := strings.Cut(key, "/")
 		file := filepath.Join(c.Path, inChart)
-		found, err := parse([]byte(texts[key]), inManifest(file))
+		found, err := parseRendered([]byte(texts[key]), inManifest(file))
 		if err != nil {
 			return nil, fmt.Errorf("the output of %s: %w", file, err)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	valuesutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
@@ -125,7 +126,7 @@ func (c *Chart) options(keeps func(name string) bool) ([]Option, error) {
 	words["enabled"] = true
 	isUnread := func(o Option) bool { return !words[word.FindString(o.Path[len(o.Path)-1])] }
 	set := slices.DeleteFunc(leaves(values, nil), isUnread)
-	return append(set, c.root.unsetOptions(values, nil, keeps)...), nil
+	return append(set, unsetOptions(copied, values, nil, keeps)...), nil
 }
 
 func leaves(values Values, above []string) []Option {
@@ -142,9 +143,9 @@ func leaves(values Values, above []string) []Option {
 }
 
 // unsetOptions finds those that values.yaml leaves out, or has only as a comment.
-func (f *chartFolder) unsetOptions(values Values, above []string, keeps func(name string) bool) []Option {
+func unsetOptions(c *chart.Chart, values Values, above []string, keeps func(name string) bool) []Option {
 	var references []string
-	for _, template := range f.loaded.Templates {
+	for _, template := range c.Templates {
 		if keeps(template.Name) {
 			for _, found := range valueReference.FindAllSubmatch(template.Data, -1) {
 				references = append(references, string(found[1][1:]))
@@ -158,10 +159,9 @@ func (f *chartFolder) unsetOptions(values Values, above []string, keeps func(nam
 			unset = append(unset, Option{Path: slices.Concat(above, path)})
 		}
 	}
-	for _, child := range f.children {
-		if table, isEnabled := values[child.loaded.Name()].(Values); isEnabled {
-			unset = append(unset, child.unsetOptions(table, append(slices.Clone(above), child.loaded.Name()), keeps)...)
-		}
+	for _, child := range c.Dependencies() {
+		table, _ := values[child.Name()].(Values)
+		unset = append(unset, unsetOptions(child, table, append(slices.Clone(above), child.Name()), keeps)...)
 	}
 	return unset
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -21,9 +22,36 @@ var jsonAsYAML = strings.NewReplacer("\t", " ", `\\`, `\\`, `\ud`, `\ue`, `\uD`,
 
 // parse reads YAML documents, or JSON values one after another. at.Line is the number of lines before text.
 func parse(text []byte, at suggest.Source) (suggest.Evidence, error) {
+	return parseWith(text, at, func(*yaml.Node) {})
+}
+
+// parseRendered is for a chart's output, in which Helm lets the last of two equal keys stand.
+func parseRendered(text []byte, at suggest.Source) (suggest.Evidence, error) {
+	return parseWith(text, at, dropRepeatedKeys)
+}
+
+func dropRepeatedKeys(node *yaml.Node) {
+	if node.Kind == yaml.MappingNode {
+		places, kept := map[string]int{}, node.Content[:0]
+		for entry := range slices.Chunk(node.Content, 2) {
+			if at, isRepeated := places[entry[0].Value]; isRepeated {
+				kept[at+1] = entry[1]
+				continue
+			}
+			places[entry[0].Value] = len(kept)
+			kept = append(kept, entry...)
+		}
+		node.Content = kept
+	}
+	for _, child := range node.Content {
+		dropRepeatedKeys(child)
+	}
+}
+
+func parseWith(text []byte, at suggest.Source, prepare func(*yaml.Node)) (suggest.Evidence, error) {
 	var found suggest.Evidence
 	for _, piece := range yamlPieces(cleaned(text)) {
-		if err := addDocuments(&found, piece, at); err != nil {
+		if err := addDocuments(&found, piece, at, prepare); err != nil {
 			return suggest.Evidence{}, err
 		}
 		at.Line += bytes.Count(piece, []byte("\n"))
@@ -62,7 +90,7 @@ func yamlPieces(text []byte) [][]byte {
 	}
 }
 
-func addDocuments(into *suggest.Evidence, text []byte, at suggest.Source) error {
+func addDocuments(into *suggest.Evidence, text []byte, at suggest.Source, prepare func(*yaml.Node)) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	aliases := anchorSizes{}
 	expanded := 0
@@ -79,6 +107,7 @@ func addDocuments(into *suggest.Evidence, text []byte, at suggest.Source) error 
 		if expanded > maxAliasNodes {
 			return fmt.Errorf("line %d: its YAML aliases expand past the limit of %d nodes", document.Line, maxAliasNodes)
 		}
+		prepare(&document)
 		if err := addNodes(into, document.Content, "", at); err != nil {
 			return plainYAMLError(err)
 		}

@@ -55,6 +55,10 @@ func (s *Sources) readFile(name, path string, r io.Reader) {
 		return
 	}
 	found, err := parse(text, inManifest(name))
+	isInUnbuiltTree := slices.ContainsFunc(s.unbuilt, func(dir string) bool { return IsIn(dir, name) })
+	if err != nil && isInUnbuiltTree && bytes.Contains(text, []byte("{{")) {
+		return // One warning has said that its chart does not render.
+	}
 	if err != nil {
 		s.Warn(fmt.Errorf("skipped %s: %w", name, withTemplateHint(err, text)))
 		return

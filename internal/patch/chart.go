@@ -62,5 +62,5 @@ func releaseNote(c *manifest.Chart) []string {
 	if c.Release != "" {
 		return nil
 	}
-	return []string{fmt.Sprintf("Assumed: %s is the release %s in namespace %s, going by the account's name. If not, pass --release and -n.", c.Path, c.ReleaseName(), c.ReleaseNamespace())}
+	return []string{fmt.Sprintf("Assumed: %s is the release %s in namespace %s. If not, pass --release and -n.", c.Path, c.ReleaseName(), c.ReleaseNamespace())}
 }

@@ -79,13 +79,14 @@ func outlineOf(lines []string) []lineShape {
 func (o *outliner) shapeOf(start, end int) lineShape {
 	line := o.text[start:end]
 	shape := lineShape{depth: o.depth, lowest: o.depth, continues: o.brackets > 0}
-	shape.indent = len(line) - len(strings.TrimLeft(line, " "))
+	margin := len(line) - len(strings.TrimLeft(line, " "))
+	shape.indent = margin
 	shape.trimsNext = strings.HasSuffix(strings.TrimSpace(line), "-}}")
 	shape.text = strings.TrimSpace(o.takeActions(&shape, start, end))
 	if shape.text == "" || shape.text[0] == '#' {
 		return shape
 	}
-	shape.kind = lineText
+	shape.kind, shape.indent = lineText, margin
 	if strings.ContainsAny(shape.text, "[]{}") {
 		bare := notBracket.ReplaceAllString(shape.text, "")
 		o.brackets = max(0, o.brackets+strings.Count(bare, "[")+strings.Count(bare, "{")-strings.Count(bare, "]")-strings.Count(bare, "}"))

@@ -69,7 +69,17 @@ func (f *file) additions(list blockList, rules []rbacv1.PolicyRule) []attempt {
 		d.insert(f, list.key+1, style.write(rules))
 		return true
 	}
-	return []attempt{{edit: atEnd}, {edit: atStart}}
+	attempts := []attempt{{edit: atEnd}, {edit: atStart}}
+	// Where an action writes the first item, its indent is a guess.
+	if len(list.items) > 0 && f.shapes()[list.items[0].from].kind == lineOutput {
+		for _, indent := range []int{0, 2} {
+			attempts = append(attempts, attempt{edit: func(d *draft) bool {
+				d.insert(f, list.key+1, plainStyle(indent).write(rules))
+				return true
+			}})
+		}
+	}
+	return attempts
 }
 
 // joinSibling adds to a rule that differs only in its resources, verbs or names, if it has a line for each of those.
