@@ -44,7 +44,7 @@ fuzz:
 
 bench: build
 	go run ./hack/bench -baseline '$(BASELINE)' bin/rbactriage
-	go test ./suggest ./tui -run '^$$' -bench .
+	go test ./suggest ./tui ./internal/patch -run '^$$' -bench .
 
 bench-cluster:
 	$(WITH_CLUSTER) $(WITH_HELM) go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x $(E2E_FLAGS)

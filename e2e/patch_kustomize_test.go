@@ -10,23 +10,16 @@ import (
 	"testing"
 	"testing/fstest"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// overlaid is a repository whose overlay prod gives the base's account op a prefix and a namespace.
-type overlaid struct {
-	account
-	dir string
-}
-
-func newOverlaid(t *testing.T, namespace string, files map[string]string) overlaid {
+// newOverlaid makes a repository whose overlay prod gives the base's account op a prefix and a namespace.
+func newOverlaid(t *testing.T, namespace string, files map[string]string) repository {
 	t.Helper()
-	o := overlaid{account: newAccount(t, namespace, namespace+"-op"), dir: t.TempDir()}
+	o := repository{
+		account: newAccount(t, namespace, namespace+"-op"), dir: t.TempDir(),
+		render: []string{"kubectl", "kustomize", "prod"}, sources: []string{"--rbac", "prod"},
+	}
 	contents := fstest.MapFS{
 		"prod/kustomization.yaml": {Data: fmt.Appendf(nil, "resources:\n- ../base\nnamePrefix: %s-\nnamespace: %[1]s\n", namespace)},
 		"dev/kustomization.yaml":  {Data: []byte("resources:\n- ../base\n")},
@@ -39,51 +32,6 @@ func newOverlaid(t *testing.T, namespace string, files map[string]string) overla
 	must(t, os.CopyFS(o.dir, contents))
 	runIn(t, o.dir, "", "git", "init", "-q").ok(t)
 	return o
-}
-
-func (o overlaid) deploy(t *testing.T) {
-	t.Helper()
-	apply(t, runIn(t, o.dir, "", "kubectl", "kustomize", "prod").ok(t))
-}
-
-// rights lists what the server lets the account do, in its own namespace and in another.
-func (o overlaid) rights(t *testing.T) sets.Set[rbac.Request] {
-	t.Helper()
-	all := sets.New[rbac.Request]()
-	for _, namespace := range []string{o.namespace, "default"} {
-		question := &authorizationv1.SelfSubjectRulesReview{Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: namespace}}
-		review, err := o.AuthorizationV1().SelfSubjectRulesReviews().Create(t.Context(), question, create)
-		must(t, err)
-		for _, r := range review.Status.ResourceRules {
-			rule := rbacv1.PolicyRule{Verbs: r.Verbs, APIGroups: r.APIGroups, Resources: r.Resources, ResourceNames: r.ResourceNames}
-			all.Insert(rbac.Expand(rule, "", namespace)...)
-		}
-	}
-	return all
-}
-
-// fix takes a request from its denial to the deployed patch, and checks that the account gains nothing else. held is one that it has already.
-func (o overlaid) fix(t *testing.T, held, denied suggest.Request) result {
-	t.Helper()
-	o.deploy(t)
-	eventually(t, "the rights before the patch", func() error { return o.send(t, held) })
-	before := o.rights(t)
-	message := refusal(t, "forbidden", func() error { return o.send(t, denied) })
-	printed := runIn(t, o.dir, message, binary, "--kubeconfig", kubeconfig, "--rbac", "prod", "--exact", "-o", "diff")
-	runIn(t, o.dir, printed.ok(t), "git", "apply").ok(t)
-	o.deploy(t)
-	eventually(t, "the denied request", func() error { return o.send(t, denied) })
-
-	want := before.Clone()
-	for _, namespace := range []string{o.namespace, "default"} {
-		if denied.Namespace == "" || denied.Namespace == namespace {
-			want.Insert(rbac.Request{Verb: denied.Verb, Group: denied.Group, Resource: denied.Resource, Namespace: namespace})
-		}
-	}
-	if odd := o.rights(t).SymmetricDifference(want); odd.Len() > 0 {
-		t.Errorf("also changed: %v\n%s", odd.UnsortedList(), printed.stdout)
-	}
-	return printed
 }
 
 const opInBase = "{kind: ServiceAccount, name: op, namespace: system}"
@@ -104,6 +52,16 @@ func TestPatchKustomize(t *testing.T) {
 			t.Errorf("the base has the overlay's prefix or namespace:\n%s", printed.stdout)
 		}
 	}
+}
+
+func TestPatchKustomizeFromItsBaseAlone(t *testing.T) {
+	o := newOverlaid(t, "based", map[string]string{
+		"base/role.yaml":    role("Role", "system", "op", "apiGroups: ['']\n  resources: [pods]\n  verbs: [list]"),
+		"base/binding.yaml": binding("RoleBinding", "system", "op", "Role", "op", opInBase),
+	})
+	o.sources = []string{"--rbac", "base"}
+	pods := suggest.Request{Verb: "list", Resource: "pods", Namespace: o.namespace}
+	o.fix(t, pods, suggest.Request{Verb: "list", Resource: "services", Namespace: o.namespace}).expect(t, 0, "its overlay prod is read")
 }
 
 func TestPatchKubebuilder(t *testing.T) {

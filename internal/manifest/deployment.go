@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -87,7 +88,7 @@ func (s *Sources) partsFor(wanted demand) []Part {
 		}
 		part := Part{tree, evidence}
 		all = append(all, part)
-		if !slices.ContainsFunc(wanted.users, func(user string) bool { return Knows(&evidence, rbac.Identify(user)) }) {
+		if !wanted.isKnownTo(&evidence) {
 			continue
 		}
 		if chart, isChart := tree.(*Chart); isChart {
@@ -95,10 +96,30 @@ func (s *Sources) partsFor(wanted demand) []Part {
 		}
 		knowing = append(knowing, part)
 	}
+	if len(knowing) == 0 && len(wanted.users) > 0 {
+		knowing = s.overlaysFor(wanted)
+	}
 	if len(knowing) == 0 {
 		return all
 	}
 	return knowing
+}
+
+func (d demand) isKnownTo(e *suggest.Evidence) bool {
+	return slices.ContainsFunc(d.users, func(user string) bool { return Knows(e, rbac.Identify(user)) })
+}
+
+// overlaysFor is for a base that was named in place of its overlay, as config/rbac often is: the account has its name only there.
+func (s *Sources) overlaysFor(wanted demand) []Part {
+	for _, base := range s.kustomizations {
+		for _, overlay := range base.builtOverlays() {
+			if wanted.isKnownTo(overlay.Objects()) {
+				s.Warn(fmt.Errorf("%s does not have the denied account, so its overlay %s is read, which does", base.Dir, overlay.Dir))
+				return []Part{{overlay, *overlay.Objects()}}
+			}
+		}
+	}
+	return nil
 }
 
 // Render gives the evidence as it would be after a patch. added are its new files that no tree renders.

@@ -20,6 +20,8 @@ type Kustomization struct {
 	unpatched suggest.Evidence
 	// neighbours are the repository's kustomizations, read when first needed.
 	neighbours layerGraph
+	// overlays are those that include it, built when first needed.
+	overlays []*Kustomization
 }
 
 // Render builds the folder as kubectl kustomize would. Each object's source is the file that declares it.
@@ -35,6 +37,20 @@ func (k *Kustomization) Render(overlay Overlay) (suggest.Evidence, error) {
 
 // Objects are those of the folder as it is on disk. They must not be changed.
 func (k *Kustomization) Objects() *suggest.Evidence { return &k.unpatched }
+
+// builtOverlays passes over those that do not build, since nobody asked for them.
+func (k *Kustomization) builtOverlays() []*Kustomization {
+	if k.overlays != nil {
+		return k.overlays
+	}
+	k.overlays = []*Kustomization{}
+	for _, dir := range k.OtherOverlays(k.Dir) {
+		if s, found, err := build(dir, nil); err == nil {
+			k.overlays = append(k.overlays, &Kustomization{Dir: dir, survey: s, unpatched: found})
+		}
+	}
+	return k.overlays
+}
 
 // openKustomizations builds those of the folders that no other includes, or only the first if it holds all the others.
 // covers reports whether a file belongs to a build, and so must not be read by itself as well.

@@ -155,7 +155,18 @@ func (p *patcher) meetOne(t task) error {
 	if len(faults) == 0 {
 		faults = append(faults, p.whyNoPlace())
 	}
-	return fmt.Errorf("no edit gives %s exactly its permissions %s: %w; -o yaml gives a separate role", t.id, t.scope(), faults[0])
+	return fmt.Errorf("no edit gives %s exactly its permissions %s: %w; %s", t.id, t.scope(), faults[0], p.wayOut(t.need))
+}
+
+func (p *patcher) wayOut(n need) string {
+	isKustomized := slices.ContainsFunc(p.deployment.Parts, func(part manifest.Part) bool {
+		_, is := part.Tree.(*manifest.Kustomization)
+		return is && manifest.Knows(&part.Evidence, n.id)
+	})
+	if isKustomized && n.namespace != "" && n.namespace != n.id.Namespace {
+		return "a kustomization's namespace: moves every Role into " + n.id.Namespace + ", so pass --prefer cluster-wide, or deploy the output of -o yaml separately"
+	}
+	return "-o yaml gives a separate role"
 }
 
 func (p *patcher) whyNoPlace() error {

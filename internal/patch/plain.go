@@ -3,7 +3,6 @@ package patch
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
@@ -14,7 +13,11 @@ import (
 // inPlainFiles adds to the subject's own role, or else to the file that has the subject, or else a file.
 func (p *patcher) inPlainFiles(n need) []attempt {
 	home := p.homeOf(n)
-	attempts := slices.Concat(p.markerAttempts(n), p.extensions(n))
+	// A generated role is never edited without its markers.
+	attempts := p.markerAttempts(n)
+	if len(attempts) == 0 {
+		attempts = p.extensions(n)
+	}
 	if home != "" {
 		attempts = append(attempts, attempt{edit: func(d *draft) bool { return d.addDocuments(d.open(home), n.documents()) }, notes: p.widerRoleNote(n)})
 	}

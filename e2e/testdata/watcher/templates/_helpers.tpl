@@ -1,0 +1,3 @@
+{{- define "watcher.fullname" -}}
+{{ .Release.Name }}-{{ .Chart.Name }}
+{{- end }}

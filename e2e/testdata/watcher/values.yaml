@@ -1,0 +1,5 @@
+rbac:
+  create: true
+  services: false
+  secrets: false
+  extraRules: []
