@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/gcpace"
 	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/triage"
@@ -27,8 +27,8 @@ type input struct {
 }
 
 func (a *app) run(ctx context.Context, in input) error {
-	if !in.endless && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // One reader's heap is small, and collecting it often costs more than the memory saved.
+	if !in.endless {
+		gcpace.SetSteady(200) // One reader's heap is small, and collecting it often costs more than the memory saved.
 	}
 	screen := a.openScreen()
 	session := a.startSession(in, screen == nil)
