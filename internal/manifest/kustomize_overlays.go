@@ -21,12 +21,12 @@ func readGraph(dirs []string) layerGraph {
 	graph := layerGraph{}
 	files := newBuildFiles(".", nil)
 	for _, dir := range dirs {
-		real := RealPath(dir)
-		l, err := readLayer(real, files)
+		path := RealPath(dir)
+		l, err := readLayer(path, files)
 		if err != nil {
-			l = &layer{dir: real} // Building it reports the fault.
+			l = &layer{dir: path} // Building it reports the fault.
 		}
-		graph[real] = l
+		graph[path] = l
 	}
 	return graph
 }
@@ -138,7 +138,7 @@ func kustomizationsUnder(root string) []string {
 		case kustomizationIn(path) != "":
 			dirs = append(dirs, path)
 		}
-		return nil
+		return nil //nolint:nilerr // See above.
 	})
 	return dirs
 }

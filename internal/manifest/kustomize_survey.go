@@ -135,10 +135,10 @@ func (s *survey) checkLayer(l *layer, role layerRole) error {
 func (l *layer) references() []string {
 	all := slices.Concat(l.Resources, l.Components, l.Crds, l.Configurations, l.plugins())
 	all = append(all, l.OpenAPI["path"])
-	for _, patch := range l.PatchesStrategicMerge {
+	for _, patch := range l.PatchesStrategicMerge { //nolint:staticcheck // Kustomize still reads it.
 		all = append(all, string(patch))
 	}
-	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) {
+	for _, patch := range slices.Concat(l.Patches, l.PatchesJson6902) { //nolint:staticcheck // This too.
 		all = append(all, patch.Path)
 	}
 	for _, replacement := range l.Replacements {

@@ -43,7 +43,7 @@ func scan(module string, read Reader) []marker {
 		case entry.Type().IsRegular() && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"):
 			found = append(found, markersIn(path, read(path))...)
 		}
-		return nil
+		return nil //nolint:nilerr // See above.
 	})
 	return found
 }
