@@ -146,6 +146,15 @@ func TestASwitchIsSaidFirstAndPatchedOnRequest(t *testing.T) {
 	}
 }
 
+func TestASwitchIsSetInsideBraces(t *testing.T) {
+	workIn(t, chartWith(fmt.Sprintf(podsIfOn, "get"), map[string]string{"prod.yaml": "rbac: {pods: false, create: true}\r\n"}))
+	preferred := suggest.Options{Prefer: []suggest.Variant{suggest.VariantSwitch}}
+	got := trial{path: "app", helm: manifest.HelmOptions{Values: []string{"prod.yaml"}}, options: preferred, requests: []suggest.Request{releaseListsPods}}.changes(t)
+	if !strings.HasSuffix(got, "+rbac: {pods: true, create: true}\r\n") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASwitchThatGivesTooMuchIsRefused(t *testing.T) {
 	const forOthers = "{{- if .Values.rbac.pods }}\nkind: ClusterRoleBinding\nmetadata: {name: a}\nroleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: User, name: amy}]\n{{- end }}"
 	for want, c := range map[string]struct {

@@ -82,11 +82,27 @@ func (d *draft) setInValues(f *file, path []string, value string) bool {
 		return false
 	}
 	value = inert(strings.ReplaceAll(value, `","`, `", "`))
-	text, ok := values.with(values.find(path), func(int) string { return " " + value + "\n" })
+	at := values.find(path)
+	text, ok := values.withWordReplaced(at, value)
+	if !ok {
+		text, ok = values.with(at, func(int) string { return " " + value + "\n" })
+	}
 	if ok {
 		d.rewrite(f, text)
 	}
 	return ok
+}
+
+// withWordReplaced changes a bare value such as false where it stands, even inside braces.
+func (v valuesText) withWordReplaced(at spot, value string) (string, bool) {
+	old := at.value
+	if len(at.missing) > 0 || old.Kind != yaml.ScalarNode || old.Style != 0 || old.Value == "" {
+		return "", false
+	}
+	line := []rune(strings.ReplaceAll(v.lines[old.Line-1], "\r\n", "\n"))
+	column := min(old.Column-1, len(line))
+	rest, isThere := strings.CutPrefix(string(line[column:]), old.Value)
+	return v.replacing(old.Line-1, old.Line, string(line[:column])+value+rest), isThere
 }
 
 // addRulesToValues appends to a list. One that the file does not have replaces the chart's, and so starts with that one's items.
