@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -82,6 +83,20 @@ func (s *chartSource) userValues(overlay Overlay) (Values, error) {
 		}
 	}
 	return merged, nil
+}
+
+// DifferOnlyAt reports whether two files of values are the same to Helm, apart from one value.
+func DifferOnlyAt(path []string, before, after string) bool {
+	others := func(text string) ([]Option, error) {
+		values, err := loader.LoadValues(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
+		// A table on the way to it may have been null.
+		isOnTheWay := func(o Option) bool { return len(o.Path) <= len(path) && slices.Equal(o.Path, path[:len(o.Path)]) }
+		return slices.DeleteFunc(leaves(values, nil), isOnTheWay), err
+	}
+	was, errBefore := others(before)
+	is, errAfter := others(after)
+	sameOption := func(a, b Option) bool { return reflect.DeepEqual(a, b) }
+	return errBefore == nil && errAfter == nil && slices.EqualFunc(was, is, sameOption)
 }
 
 // Has reports whether a setting would be in force after a patch.

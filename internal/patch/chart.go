@@ -12,17 +12,18 @@ import (
 
 // inChart tries the user's values, the account's own role, a new template, and last a role outside the chart.
 func (p *patcher) inChart(c *manifest.Chart, evidence *suggest.Evidence, n need) []attempt {
-	attempts := slices.Concat(extraRules(c, n), p.extensions(n))
+	inValues, attempts := extraRules(c, n), p.extensions(n)
 	if c.IsPacked {
 		why := fmt.Sprintf("%s is an archive, which cannot be edited%s", c.Path, valuesRemark(c, n))
 		attempts = append(attempts, separately(n, folderBeside(c), why))
 	} else {
 		attempts = append(attempts, p.newTemplates(c, evidence, n)...)
 	}
-	for i := range attempts {
-		attempts[i].notes = append(slices.Clip(attempts[i].notes), releaseNote(c)...)
+	if len(inValues) > 0 && !c.IsPacked {
+		list := strings.Join(c.RuleLists(n.Subject, n.namespace)[0].Path, ".")
+		attempts = withNotes(attempts, []string{"The chart's value " + list + " takes extra rules, but no edit of your values gave exactly these and kept all else. So the patch is to the chart."})
 	}
-	return attempts
+	return withNotes(slices.Concat(inValues, attempts), releaseNote(c))
 }
 
 // extraRules adds to each list that becomes rules for the subject, if there is a file of values to hold it.

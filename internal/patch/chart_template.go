@@ -21,6 +21,8 @@ type idiom struct {
 	account, namespace string
 	// condition is the action that the chart's binding is inside, and labels the line that gives its labels. Either may be empty.
 	condition, labels string
+	// hook holds the annotations of an account that is a Helm hook. Its role must come and go with it.
+	hook map[string]string
 }
 
 const releaseNamespace = "{{ .Release.Namespace }}"
@@ -50,6 +52,8 @@ var (
 	runsAsLine    = regexp.MustCompile(`^\s+serviceAccountName:\s+(\S.*?)\s*$`)
 	labelsLine    = regexp.MustCompile(`^(?:  labels:)?\s*(\{\{.*\binclude "[^"]*[lL]abels[^"]*" [.$] *\| *n?indent 4 *\}\})\s*$`)
 	conditionLine = regexp.MustCompile(`^(\{\{-? *if [^$]*?) *-?\}\}\s*$`)
+	mentionsScope = regexp.MustCompile(`(?i)scope|cluster|namespace|global`)
+	hookLine      = regexp.MustCompile(`^\s+"?(helm\.sh/hook[\w-]*)"?:\s+["']?([\w, -]+)["']?\s*$`)
 	quoted        = regexp.MustCompile(`^"(.*)"$|^'(.*)'$|^(.*?) *\| *quote( *-?\}\})$`)
 )
 
@@ -65,7 +69,7 @@ func (p *patcher) idiomsOf(evidence *suggest.Evidence, n need) []idiom {
 		own := idiom{
 			dir: filepath.Dir(source.File), account: unquoted(firstMatch(accountLine, lines)),
 			namespace: cmp.Or(unquoted(firstMatch(namespaceLine, lines)), releaseNamespace),
-			labels:    firstMatch(labelsLine, lines), condition: p.conditionOf(n),
+			labels:    firstMatch(labelsLine, lines), condition: p.conditionOf(n), hook: hookAnnotations(lines),
 		}
 		if own.account != "" {
 			idioms = append(idioms, own)
@@ -84,15 +88,42 @@ func (p *patcher) idiomsOf(evidence *suggest.Evidence, n need) []idiom {
 	return idioms
 }
 
-// conditionOf finds the switch, such as rbac.create, that the whole file of the account's binding is inside.
+// conditionOf finds the switch, such as rbac.create, around the account's binding of the same scope, or one that is for both.
+// That of the other scope may be just what is off where this one is needed.
 func (p *patcher) conditionOf(n need) string {
 	for _, binding := range p.authorizer.BindingsOf(n.Subject) {
-		f := p.draft.open(binding.File)
-		if found := firstMatch(conditionLine, f.lines[:min(len(f.lines), binding.Line)]); found != "" {
-			return found + " }}"
+		condition := p.draft.open(binding.File).conditionAround(binding.Line)
+		isForBothScopes := !mentionsScope.MatchString(condition)
+		if condition != "" && (isForBothScopes || binding.Kind == n.Objects[len(n.Objects)-1].Kind) {
+			return condition
 		}
 	}
 	return ""
+}
+
+// conditionAround gives the outermost "if" that a line is inside.
+func (f *file) conditionAround(line int) string {
+	shapes := f.shapes()
+	for i := min(line, len(shapes)) - 1; i > 0 && shapes[i].depth > 0; i-- {
+		if shapes[i-1].lowest > 0 {
+			continue
+		}
+		if found := conditionLine.FindStringSubmatch(f.lines[i-1]); found != nil {
+			return found[1] + " }}"
+		}
+		break
+	}
+	return ""
+}
+
+func hookAnnotations(lines []string) map[string]string {
+	annotations := map[string]string{}
+	for _, line := range lines {
+		if found := hookLine.FindStringSubmatch(line); found != nil {
+			annotations[found[1]] = found[2]
+		}
+	}
+	return annotations
 }
 
 // documentAt gives the lines from one to the end of its document.
@@ -144,7 +175,7 @@ func (own idiom) write(n need, name string) string {
 			o.RoleRef = &rbacv1.RoleRef{APIGroup: o.RoleRef.APIGroup, Kind: o.RoleRef.Kind, Name: nameMark}
 		}
 		// Helm manages these, so they carry none of our labels.
-		o.Metadata = suggest.Metadata{Name: nameMark, Namespace: o.Metadata.Namespace}
+		o.Metadata = suggest.Metadata{Name: nameMark, Namespace: o.Metadata.Namespace, Annotations: own.hook}
 		if own.labels != "" {
 			o.Metadata.Labels = map[string]string{labelsMark: labelsMark}
 		}

@@ -97,9 +97,10 @@ func TestExtraRulesGoIntoTheValuesFile(t *testing.T) {
 	for values, want := range map[string]string{
 		"": "+rbac:\n+  extraRules:\n" + rule,
 		"rbac:\n  create: true\n\n# next\na: 1\n": "+  extraRules:\n" + rule,
-		"rbac: {}\n":                       "-rbac: {}\n+rbac:\n+  extraRules:\n" + rule,
-		"rbac: {create: true}\n":           "-rbac: {create: true}\n+rbac:\n+  create: true\n+  extraRules:\n" + rule,
-		"rbac:\n  extraRules: [] # none\n": "-  extraRules: [] # none\n+  extraRules: # none\n" + rule,
+		"rbac: &r\n  create: true\n":              "+  extraRules:\n" + rule,
+		"rbac: {}\n":                              "-rbac: {}\n+rbac:\n+  extraRules:\n" + rule,
+		"rbac: {create: true}\n":                  "-rbac: {create: true}\n+rbac:\n+  create: true\n+  extraRules:\n" + rule,
+		"rbac:\n  extraRules: [] # none\n":        "-  extraRules: [] # none\n+  extraRules: # none\n" + rule,
 		"rbac:\n  extraRules:\n  - apiGroups: [a]\n    resources: [b]\n    verbs: [c]\na: 1\n": addedPods,
 	} {
 		workIn(t, chartWith(getMaps+extraRuleList, map[string]string{"prod.yaml": values}))
@@ -107,6 +108,33 @@ func TestExtraRulesGoIntoTheValuesFile(t *testing.T) {
 		if got != "prod.yaml\n"+want {
 			t.Errorf("for %q got\n%s\nwant\n%s", values, got, want)
 		}
+	}
+}
+
+func TestAnEditThatWouldChangeAnotherValueGoesToTheChart(t *testing.T) {
+	for _, values := range []string{
+		"a: 1\n---\nrbac:\n  note: keep\n",
+		"x: &d\n  rbac:\n    note: keep\n<<: *d\n",
+		"rbac:\n  note: |\n    hello\n    # last\n",
+		"rbac:\n  extraRules: &e\n  - {apiGroups: [a], resources: [b], verbs: [c]}\nother: *e\n",
+		"rbac:\n  extraRules: [\n    # For X.\n    {apiGroups: [a], resources: [b], verbs: [c]}]\n",
+	} {
+		workIn(t, chartWith(getMaps+extraRuleList, map[string]string{"prod.yaml": values}))
+		made, err := trial{path: "app", helm: manifest.HelmOptions{Values: []string{"prod.yaml"}}, requests: []suggest.Request{releaseListsPods}}.patch(t)
+		if err != nil || strings.Contains(made.Diff, "prod.yaml") || !strings.Contains(made.Notes[0], "rbac.extraRules takes extra rules") {
+			t.Errorf("for %q got %v, %q\n%s", values, err, made.Notes, made.Diff)
+		}
+	}
+}
+
+func TestANewTemplateComesAndGoesWithItsAccount(t *testing.T) {
+	files := chartWith(getMaps, nil)
+	files["app/templates/binding.yaml"] = "{{- if .Values.legacy }}\n{{- end }}\n" + files["app/templates/binding.yaml"]
+	files["app/templates/account.yaml"] += "  annotations:\n    \"helm.sh/hook\": pre-install,pre-upgrade\n"
+	workIn(t, files)
+	got := trial{path: "app", requests: []suggest.Request{{User: releaseAccount, Verb: "list", Resource: "nodes"}}}.changes(t)
+	if !strings.Contains(got, "+{{- if .Values.rbac.create }}\n") || strings.Count(got, `helm.sh/hook: "pre-install,pre-upgrade"`) != 2 {
+		t.Errorf("got\n%s", got)
 	}
 }
 

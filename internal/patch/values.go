@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,22 +76,36 @@ func (v valuesText) find(path []string) spot {
 	return at
 }
 
-// setInValues gives a key a value that fits on its line, written as JSON.
+// setInValues gives a key a value, which is JSON.
 func (d *draft) setInValues(f *file, path []string, value string) bool {
 	values, ok := d.valuesIn(f)
 	if !ok {
 		return false
 	}
-	value = inert(strings.ReplaceAll(value, `","`, `", "`))
 	at := values.find(path)
+	var items []string
+	if json.Unmarshal([]byte(value), &items) == nil && len(items) > mostItemsOnALine {
+		block := fieldStyle{isBlock: true, indent: 2, quote: noQuotes}
+		text, ok := values.with(at, func(keyIndent int) string { return block.write(items, strings.Repeat(" ", keyIndent)) })
+		return ok && d.rewriteValues(f, path, text)
+	}
+	value = inert(strings.ReplaceAll(value, `","`, `", "`))
 	text, ok := values.withWordReplaced(at, value)
 	if !ok {
 		text, ok = values.with(at, func(int) string { return " " + value + "\n" })
 	}
-	if ok {
-		d.rewrite(f, text)
+	return ok && d.rewriteValues(f, path, text)
+}
+
+const mostItemsOnALine = 4
+
+// rewriteValues refuses a text in which any other value has changed, as through an anchor or a second document.
+func (d *draft) rewriteValues(f *file, path []string, text string) bool {
+	if !manifest.DifferOnlyAt(path, d.text(f), text) {
+		return false
 	}
-	return ok
+	d.rewrite(f, text)
+	return true
 }
 
 // withWordReplaced changes a bare value such as false where it stands, even inside braces.
@@ -114,8 +129,7 @@ func (d *draft) addRulesToValues(f *file, list manifest.Option, rules []rbacv1.P
 	at := values.find(list.Path)
 	if len(at.missing) == 0 && at.value.Kind == yaml.SequenceNode && at.value.Style != yaml.FlowStyle {
 		items := values.listAt(at.key.Line - 1)
-		d.rewrite(f, values.replacing(items.end, items.end, values.styleOf(items).write(rules)))
-		return true
+		return d.rewriteValues(f, list.Path, values.replacing(items.end, items.end, values.styleOf(items).write(rules)))
 	}
 	var present []rbacv1.PolicyRule
 	encoded, _ := sigsyaml.Marshal(list.Value) // It came from YAML.
@@ -123,10 +137,7 @@ func (d *draft) addRulesToValues(f *file, list manifest.Option, rules []rbacv1.P
 		return false
 	}
 	text, ok := values.with(at, func(keyIndent int) string { return "\n" + plainStyle(keyIndent+2).write(slices.Concat(present, rules)) })
-	if ok {
-		d.rewrite(f, text)
-	}
-	return ok
+	return ok && d.rewriteValues(f, list.Path, text)
 }
 
 // with returns the text in which a path has a new value. write gives what follows its key's colon.
@@ -134,8 +145,12 @@ func (v valuesText) with(at spot, write func(keyIndent int) string) (string, boo
 	hasEntries := at.value.Kind == yaml.MappingNode && len(at.value.Content) > 0
 	switch {
 	case at.key == nil && at.value.Style != yaml.FlowStyle:
-		return v.replacing(len(v.lines), len(v.lines), nested(at.missing, 0, write)), true
-	case at.key == nil, at.value.Kind == yaml.AliasNode, at.value.Anchor != "":
+		indent := 0
+		if hasEntries {
+			indent = at.value.Content[0].Column - 1
+		}
+		return v.replacing(len(v.lines), len(v.lines), nested(at.missing, indent, write)), true
+	case at.key == nil, at.value.Kind == yaml.AliasNode:
 		return "", false
 	case hasEntries && at.value.Style == yaml.FlowStyle:
 		return v.withFlowEntry(at, write)
@@ -145,7 +160,8 @@ func (v valuesText) with(at spot, write func(keyIndent int) string) (string, boo
 	}
 	line, indent := v.lines[at.key.Line-1], at.key.Column-1
 	head, _, found := strings.Cut(line, ":")
-	if !found || strings.ContainsAny(head, "{,") {
+	losesComment := strings.Contains(strings.Join(v.lines[at.key.Line-1:v.endOf(at.key)], ""), "#") && v.endOf(at.key) > at.key.Line
+	if !found || strings.ContainsAny(head, "{,") || losesComment {
 		return "", false
 	}
 	value := write(indent)
