@@ -69,16 +69,33 @@ func (f *Feed) Name() string { return f.name }
 func (f *Feed) Write(text []byte) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.beforeWrite(text)
+	n, err := f.scanner.Write(text)
+	f.afterWrite()
+	return n, err
+}
+
+// writePiece is Write for text that the feed's scanner has searched already.
+func (f *Feed) writePiece(piece *parser.Piece) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.beforeWrite(piece.Text())
+	f.scanner.WritePiece(piece)
+	f.afterWrite()
+}
+
+func (f *Feed) beforeWrite(text []byte) {
 	if f.mayBePaste {
 		f.keepHead(text)
 	}
 	f.sink.Progress(0, 0)
-	n, err := f.scanner.Write(text)
+}
+
+func (f *Feed) afterWrite() {
 	f.reportLines()
 	if f.quiet != nil {
 		f.quiet.Reset(quietPeriod)
 	}
-	return n, err
 }
 
 // Close ends a source that was read to its end.

@@ -36,15 +36,31 @@ func Files(ctx context.Context, sink Sink, path string) {
 // Stream reads r until it ends or ctx does.
 func Stream(ctx context.Context, sink Sink, name string, r io.Reader) {
 	size, isRegular := regularSize(r)
-	if isRegular {
-		r = progressReader{r, sink}
-	}
 	sink.Opened(name, size)
 	feed := NewFeed(sink, name, FeedOptions{Live: !isRegular, MayBePaste: true})
 	defer feed.Close()
-	if err := decodeAhead(ctx, feed, r); err != nil {
+	if err := read(ctx, feed, r); err != nil {
 		sink.Fail(fmt.Errorf("%s: %w", name, err))
 	}
+}
+
+// read takes the fastest way that r allows.
+func read(ctx context.Context, feed *Feed, r io.Reader) error {
+	size, isRegular := regularSize(r)
+	if !isRegular {
+		return decodeAhead(ctx, feed, r)
+	}
+	file, isFile := r.(*os.File)
+	if isFile && size >= minPiecesFile && isPlainFromStart(file) {
+		return readFileInPieces(ctx, feed, file)
+	}
+	return decodeAhead(ctx, feed, progressReader{r, feed.sink})
+}
+
+// isPlainFromStart is false for a redirected stdin of which another program has read a part.
+func isPlainFromStart(file *os.File) bool {
+	offset, err := file.Seek(0, io.SeekCurrent)
+	return err == nil && offset == 0 && textfile.IsPlain(file)
 }
 
 // IsLive reports whether a file may go on without end, as a pipe or a terminal does.

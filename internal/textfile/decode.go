@@ -30,6 +30,13 @@ func Decode(r io.Reader) (io.Reader, error) {
 	return transform.NewReader(text, decoder), nil
 }
 
+// IsPlain reports whether [Decode] would leave a file as it is, so that any part of it can be read alone.
+func IsPlain(file io.ReaderAt) bool {
+	head := make([]byte, maxHead)
+	size, _ := file.ReadAt(head, 0) // A short file gives a short head, and a later read meets any error again.
+	return !IsPacked(file) && decoderFor(head[:size]) == nil
+}
+
 // peekHead returns the bytes at hand. It waits only until they show the file's form, since a pipe may stay open.
 func peekHead(r *bufio.Reader) []byte {
 	for {

@@ -43,6 +43,20 @@ func (p *Prefetcher) Start(block []byte, from int) {
 	p.working.Go(p.prefetch)
 }
 
+// StartWith is [Prefetcher.Start] for a block that ends with lines that have been searched already.
+func (p *Prefetcher) StartWith(block []byte, known *Hits) {
+	pieceStart := len(block) - known.to
+	p.block = block
+	p.from, p.to = pieceStart+known.from, len(block)
+	p.hits = p.hits[:0]
+	for _, hit := range known.at {
+		p.hits = append(p.hits, pieceStart+hit)
+	}
+}
+
+// Finder returns the Finder that the Prefetcher searches with.
+func (p *Prefetcher) Finder() *Finder { return p.finder }
+
 func (p *Prefetcher) prefetch() {
 	for line := p.from; line < len(p.block); {
 		if len(p.hits) == maxPrefetchedHits {

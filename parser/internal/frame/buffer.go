@@ -1,6 +1,10 @@
 package frame
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rbactriage/rbactriage/parser/internal/clue"
+)
 
 const (
 	// maxLine is the longest line that is read in one piece.
@@ -23,6 +27,9 @@ type buffer struct {
 	ledger        ledger
 	// discarded is the number of bytes that came before data.
 	discarded int64
+	// known has the hits in lines that were searched before they were added, which end at knownEnd in the stream.
+	known    *clue.Hits
+	knownEnd int64
 }
 
 func (b *buffer) wholeLines() []byte { return b.data[:b.wholeEnd] }

@@ -120,7 +120,7 @@ func (s *Stream) Lines() int { return s.buffer.wholeLineCount() }
 
 // scan reads every record in the buffer's whole lines, up to one that must wait for more input.
 func (s *Stream) scan(input inputState) {
-	s.prefetcher.Start(s.buffer.wholeLines(), s.buffer.current)
+	s.startSearch()
 	defer s.prefetcher.Finish()
 	waits := s.readUntilWait(input)
 	if waits && input == idle {
