@@ -47,6 +47,9 @@ func (a *app) printWithPatch(session *triage.Session, plan suggest.Plan) error {
 			a.say(remark)
 		}
 	}
+	if patch.Diff == "" && patch.Err == nil && len(plan.Findings) > 0 {
+		a.say("the patch is empty, and fixes nothing: no denial here has a grant or a value to add")
+	}
 	return patch.Err
 }
 

@@ -79,6 +79,7 @@ func (s *Sources) openChart(path string) error {
 		source.mentioningRBAC[name] = source.mentioningRBAC[name] || namedForRBAC.MatchString(name) || mentionsRBAC.Match(text)
 	}
 	if missing := missingDependencies(loaded); len(missing) > 0 {
+		s.unbuilt = append(s.unbuilt, path)
 		s.Warn(fmt.Errorf("%s lacks its dependencies %s, so their objects are not seen; get them with: %s",
 			path, strings.Join(missing, ", "), safe.Command("helm", "dependency", "build", path)))
 	}

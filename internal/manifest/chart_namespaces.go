@@ -43,7 +43,9 @@ func (c *Chart) limitsFor(id rbac.Identity) []suggest.Limit {
 		_, isBoolean := all[i].value.(bool)
 		for _, option := range podOptions(result, id.Account) {
 			limitsIt := limitsWatching.MatchString(option) && (isBoolean || strings.Contains(option, suggest.NamespacesMark))
-			if limitsIt && !slices.Contains(before, option) {
+			name, _, _ := strings.Cut(option, "=")
+			isInForce := slices.ContainsFunc(before, func(had string) bool { return had == option || strings.HasPrefix(had, name+"=") && had != name+"=*" })
+			if limitsIt && !isInForce {
 				limits = append(limits, suggest.Limit{Setting: c.settingOf(all[i]), User: id.User, Option: option})
 				break
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/ignore"
 
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -154,7 +156,7 @@ func (f *chartFolder) copy(v variation) (*chart.Chart, error) {
 func (f *chartFolder) templates(v variation) []*common.File {
 	texts := maps.Clone(f.traced)
 	for path, text := range v.overlay {
-		if IsIn(filepath.Join(f.real, "templates"), path) {
+		if IsIn(filepath.Join(f.real, "templates"), path) && !f.ignores(path) {
 			name, _ := filepath.Rel(f.real, path) // It is inside.
 			texts[filepath.ToSlash(name)] = traced([]byte(strings.TrimPrefix(text, "\ufeff")), filepath.Join(f.dir, name))
 		}
@@ -167,6 +169,17 @@ func (f *chartFolder) templates(v variation) []*common.File {
 		files = append(files, &common.File{Name: name, Data: text})
 	}
 	return files
+}
+
+// ignores reports whether .helmignore would keep a new file out of the chart.
+func (f *chartFolder) ignores(path string) bool {
+	rules, err := ignore.ParseFile(filepath.Join(f.real, ignore.HelmIgnore))
+	if err != nil {
+		return false
+	}
+	anyFile, err := os.Stat(filepath.Join(f.real, "Chart.yaml"))
+	name, _ := filepath.Rel(f.real, path) // It is inside.
+	return err == nil && rules.Ignore(filepath.ToSlash(name), anyFile)
 }
 
 func isHelper(name string) bool { return strings.HasPrefix(path.Base(name), "_") }

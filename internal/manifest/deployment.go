@@ -17,7 +17,7 @@ type Deployment struct {
 	Evidence suggest.Evidence
 	// Parts are the charts and Kustomize trees that count.
 	Parts []Part
-	// Unbuilt are the folders that could not be rendered, and were read as plain files.
+	// Unbuilt are the folders that could not be rendered in full.
 	Unbuilt []string
 
 	files  []*plainFile

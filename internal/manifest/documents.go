@@ -25,9 +25,23 @@ func parse(text []byte, at suggest.Source) (suggest.Evidence, error) {
 	return parseWith(text, at, func(*yaml.Node) {})
 }
 
-// parseRendered is for a chart's output, in which Helm lets the last of two equal keys stand.
+// parseRendered is for a chart's output, in which Helm lets the last of two equal keys stand, and does not install tests.
 func parseRendered(text []byte, at suggest.Source) (suggest.Evidence, error) {
-	return parseWith(text, at, dropRepeatedKeys)
+	return parseWith(text, at, func(document *yaml.Node) {
+		dropRepeatedKeys(document)
+		if isHelmTest(document) {
+			document.Content = nil
+		}
+	})
+}
+
+func isHelmTest(document *yaml.Node) bool {
+	var object struct {
+		Metadata struct{ Annotations map[string]string }
+	}
+	_ = document.Decode(&object) // A fault is reported when it is read as evidence.
+	hook := object.Metadata.Annotations["helm.sh/hook"]
+	return hook == "test" || hook == "test-success"
 }
 
 func dropRepeatedKeys(node *yaml.Node) {

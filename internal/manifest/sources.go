@@ -29,7 +29,7 @@ type Sources struct {
 	files          []*plainFile
 	charts         []*chartSource
 	kustomizations []*Kustomization
-	// unbuilt are the trees that were read as plain files.
+	// unbuilt are the trees that could not be rendered in full.
 	unbuilt []string
 
 	mu     sync.Mutex
@@ -118,6 +118,12 @@ func (s *Sources) takeCharts(names []string) []string {
 			continue
 		}
 		names = slices.DeleteFunc(names, func(name string) bool { return IsIn(dir, name) })
+	}
+	// Beside a chart's folder, an archive is only a copy of it.
+	for _, name := range names {
+		if len(tried) == 0 && isChartArchive(name) {
+			_ = s.openChart(name) // An archive that nobody named may hold anything.
+		}
 	}
 	return names
 }

@@ -211,6 +211,31 @@ func TestAClusterWideWatchGetsTheValueThatLimitsIt(t *testing.T) {
 	}
 }
 
+func TestAValueThatIsInForceIsNoFix(t *testing.T) {
+	workIn(t, chartWith(getMaps+"  - {apiGroups: [''], resources: [pods], verbs: [list]}\n", map[string]string{"app/templates/app.yaml": deployment, "prod.yaml": "scope: [shop]\n"}))
+	everywhere := suggest.Request{User: releaseAccount, Verb: "list", Resource: "pods"}
+	if plan, _, _ := (trial{path: "app", helm: manifest.HelmOptions{Values: []string{"prod.yaml"}}, requests: []suggest.Request{everywhere}}).plan(t); len(plan.Fixes[0].Settings) > 0 {
+		t.Errorf("got %v", plan.Fixes[0].Settings)
+	}
+}
+
+func TestASwitchAddsOneLineToAListOfNames(t *testing.T) {
+	workIn(t, chartWith(getMaps+"  - {apiGroups: [''], resources: {{ toJson .Values.kinds }}, verbs: [list]}\n", map[string]string{"app/values.yaml": "kinds:\n  - nodes\nrbac: {create: true}\n"}))
+	preferred := suggest.Options{Prefer: []suggest.Variant{suggest.VariantSwitch}}
+	if got := (trial{path: "app", options: preferred, requests: []suggest.Request{releaseListsPods}}).changes(t); got != "app/values.yaml\n+  - pods\n" {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestWhatHelmWouldNotInstallProvesNothing(t *testing.T) {
+	files := chartWith(getMaps, map[string]string{"app/.helmignore": "extra-*\n"})
+	files["app/templates/role.yaml"] = strings.Replace(files["app/templates/role.yaml"], "rules:", "  annotations: {helm.sh/hook: test}\nrules:", 1)
+	workIn(t, files)
+	if made, err := (trial{path: "app", requests: []suggest.Request{releaseListsPods}}).patch(t); err == nil {
+		t.Errorf("got\n%s", made.Diff)
+	}
+}
+
 // pack moves the chart in app/ into an archive in a folder.
 func pack(t *testing.T, dir string) string {
 	t.Helper()

@@ -39,12 +39,15 @@ func (d *draft) clone() *draft {
 // open returns a file as it is on disk. It need not exist.
 func (d *draft) open(name string) *file { return d.disk.open(name) }
 
-// insert adds whole lines, with the file's own line ends.
+// insert adds whole lines, with the file's own line ends. Two overlays' accounts may need the same ones in their base.
 func (d *draft) insert(f *file, linesBefore int, text string) {
 	if d.changes[f] == nil {
 		d.changes[f] = &change{insertions: map[int]string{}}
 	}
-	d.changes[f].insertions[linesBefore] += f.withOwnLineEnds(text)
+	insertions, text := d.changes[f].insertions, f.withOwnLineEnds(text)
+	if !strings.Contains("\n"+insertions[linesBefore], "\n"+text) {
+		insertions[linesBefore] += text
+	}
 }
 
 // rewrite replaces a file's text, and so any insertions. Start from [draft.text] to keep them.

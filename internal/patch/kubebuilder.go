@@ -30,13 +30,12 @@ func (p *patcher) isGenerated(role suggest.Role) bool { return p.draft.generated
 func (p *patcher) inOwnersOrder(roles []suggest.Role, n need) []suggest.Role {
 	var related, generated, others []suggest.Role
 	for _, role := range roles {
-		isForElection := strings.Contains(role.Name, "leader-election")
 		switch {
-		case n.isAboutResourceOf(role), isForElection && n.Grants[0].Resource == "leases":
+		case n.isAboutResourceOf(role), isForElection(role) && n.Grants[0].Resource == "leases":
 			related = append(related, role)
 		case p.isGenerated(role):
 			generated = append(generated, role)
-		case !isForElection:
+		case !isForElection(role):
 			others = append(others, role)
 		}
 	}

@@ -21,7 +21,11 @@ func (p *patcher) inKustomization(tree *manifest.Kustomization, n need) []attemp
 		}
 		attempts = append(attempts, p.inReplacedRules(tree, role, n)...)
 	}
-	return append(attempts, p.newResources(tree, n)...)
+	added := p.newResources(tree, n)
+	if home := p.homeOf(n); n.namespace == "" && home != "" && len(tree.OtherOverlays(home)) > 0 {
+		added = withNotes(added, []string{"The new ClusterRoleBinding is in no namespace. Overlays that deploy to one cluster each need a namePrefix or nameSuffix, or the last takes it from the others."})
+	}
+	return append(attempts, added...)
 }
 
 func withNotes(attempts []attempt, notes []string) []attempt {

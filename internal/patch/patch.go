@@ -171,7 +171,7 @@ func (p *patcher) wayOut(n need) string {
 
 func (p *patcher) whyNoPlace() error {
 	if unbuilt := p.deployment.Unbuilt; len(unbuilt) > 0 {
-		return fmt.Errorf("%s could not be rendered, so a new file there may never be deployed", unbuilt[0])
+		return fmt.Errorf("%s could not be rendered in full, so a new file may never be deployed, or not be needed", unbuilt[0])
 	}
 	return errors.New("there is no place for it")
 }

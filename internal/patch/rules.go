@@ -25,19 +25,30 @@ func (p *patcher) ownRoles(n need) []suggest.Role {
 	return roles
 }
 
-// kinship is highest for a role that has the resource, then for one that has its group, and then for the largest.
+// kinship is highest for a role that has the resource, then for one that has its group, then for one named as the account is, and then for the largest.
+// A role for leader election comes last, unless it has the resource.
 func (n need) kinship(role suggest.Role) int {
-	const sameResource, sameGroup = 1 << 20, 1 << 10
+	const sameResource, sameGroup, sameName = 1 << 24, 1 << 20, 1 << 16
 	first, score := n.Grants[0], 0
 	for _, rule := range role.Rules {
 		hasGroup := slices.Contains(rule.APIGroups, first.Group)
 		if hasGroup && slices.Contains(rule.Resources, first.Resource) {
 			score = max(score, sameResource)
-		} else if hasGroup {
+		} else if hasGroup && first.Group != "" {
 			score = max(score, sameGroup)
 		}
 	}
+	switch {
+	case score < sameResource && isForElection(role):
+		return 0
+	case role.Name == n.id.Account:
+		score += sameName
+	}
 	return score + len(role.Rules)
+}
+
+func isForElection(role suggest.Role) bool {
+	return strings.Contains(strings.ReplaceAll(role.Name, "-", ""), "leaderelection")
 }
 
 // extensions add the rules to the subject's own roles, where each was read.

@@ -35,6 +35,10 @@ type valuesText struct {
 
 func (d *draft) valuesIn(f *file) (valuesText, bool) {
 	text := d.text(f)
+	// A chart may lack its own, but one that the user named and is no file was a pipe.
+	if !f.exists && filepath.Base(f.path) != "values.yaml" {
+		return valuesText{}, false
+	}
 	if strings.TrimSpace(text) == "{}" {
 		text = ""
 	}
@@ -84,7 +88,14 @@ func (d *draft) setInValues(f *file, path []string, value string) bool {
 	}
 	at := values.find(path)
 	var items []string
-	if json.Unmarshal([]byte(value), &items) == nil && len(items) > mostItemsOnALine {
+	isList := json.Unmarshal([]byte(value), &items) == nil
+	if isList && len(at.missing) == 0 && at.value.Style != yaml.FlowStyle && len(at.value.Content) > 0 && len(at.value.Content) == len(items)-1 {
+		// A switch adds one name to the end.
+		list := values.listAt(at.key.Line - 1)
+		added := fieldStyle{quote: noQuotes}.items(items[len(items)-1:], strings.Repeat(" ", list.indent))
+		return d.rewriteValues(f, path, values.replacing(list.end, list.end, added))
+	}
+	if isList && len(items) > mostItemsOnALine {
 		block := fieldStyle{isBlock: true, indent: 2, quote: noQuotes}
 		text, ok := values.with(at, func(keyIndent int) string { return block.write(items, strings.Repeat(" ", keyIndent)) })
 		return ok && d.rewriteValues(f, path, text)
