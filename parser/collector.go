@@ -101,6 +101,9 @@ func (f *Finding) learnFrom(d *Denial) (learned bool) {
 	if f.UserAgent == "" && d.UserAgent != "" {
 		f.UserAgent, learned = strings.Clone(d.UserAgent), true
 	}
+	if len(f.Groups) == 0 && len(d.Groups) > 0 {
+		f.Groups, learned = detachedStrings(d.Groups), true
+	}
 	for _, phrase := range d.Wordings {
 		if !slices.Contains(f.Wordings, phrase) {
 			f.Wordings, learned = append(slices.Clip(f.Wordings), phrase), true

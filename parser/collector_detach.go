@@ -9,6 +9,7 @@ import (
 func (d Denial) detached() Denial {
 	detach(&d.User, &d.Verb, &d.Group, &d.Resource, &d.Subresource, &d.Name, &d.Namespace, &d.Path, &d.Reason,
 		&d.Lock, &d.Webhook, &d.Policy, &d.Binding, &d.Signer, &d.Account, &d.UserAgent, &d.Message)
+	d.Groups = detachedStrings(d.Groups)
 	d.Owner.detach()
 	d.About.detach()
 	d.Params.detach()

@@ -92,6 +92,8 @@ type Denial struct {
 	// Wordings are the phrases of well-known tools in its record. UserAgent is from its audit entry.
 	Wordings  []string `json:"wordings,omitempty"`
 	UserAgent string   `json:"userAgent,omitempty"`
+	// Groups are those of the user, where an audit entry shows them. They are not part of a finding's ID.
+	Groups []string `json:"groups,omitempty"`
 	// Lock is the name of the leader election lock.
 	Lock    string `json:"lock,omitempty"`
 	Webhook string `json:"webhook,omitempty"`

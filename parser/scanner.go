@@ -10,6 +10,8 @@ type Scanner struct {
 	reader recordReader
 	// symptoms is idle unless they were asked for.
 	symptoms symptomReader
+	// audit is nil unless audit entries were asked for.
+	audit *auditReader
 }
 
 // NewScanner returns a Scanner that calls emit once for each denial in each log record, in order.
@@ -34,6 +36,9 @@ func (s *Scanner) OnSymptom(emit func(Symptom)) {
 // [Scanner.Flush] or [Scanner.Close] show where it ends. The error is always nil.
 func (s *Scanner) Write(p []byte) (int, error) {
 	s.reader.memo.enabled = len(p) >= minMemoWrite
+	if s.audit != nil {
+		s.audit.write(p)
+	}
 	s.stream.Feed(p)
 	return len(p), nil
 }

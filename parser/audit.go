@@ -1,0 +1,59 @@
+package parser
+
+import (
+	"slices"
+	"time"
+)
+
+// AuditEntry is one request in an audit log. Its strings are untrusted, and are its own (not slices of a buffer).
+type AuditEntry struct {
+	ID, Stage string
+	// Time is when the request was received. It is zero if the entry does not say.
+	Time time.Time
+	// User and Groups are the impersonated user's, if there is one.
+	User   string
+	Groups []string
+	// Impersonator is who really sent it, if it was impersonated.
+	Impersonator string
+
+	Verb, Group, Resource, Subresource, Name, Namespace, Path, URI, UserAgent string
+
+	// Decision and Reason are the authorization.k8s.io annotations.
+	Decision, Reason string
+	// Code is the HTTP status, or 0 if there is none.
+	Code int
+	// RequestObject and ResponseObject are JSON, where the log has them. They are kept only for
+	// writes to rbac.authorization.k8s.io and certificates.k8s.io, and writes that mention ownerReferences.
+	RequestObject, ResponseObject []byte
+
+	// Source is the caller's to set. Line counts from 1.
+	Source string
+	Line   int
+}
+
+// AuditFilter chooses audit entries. The zero value chooses none.
+type AuditFilter struct {
+	All bool
+	// Users match an entry's User or its Impersonator.
+	Users []string
+}
+
+func (f AuditFilter) choosesNone() bool { return !f.All && len(f.Users) == 0 }
+
+func (f AuditFilter) chooses(entry *AuditEntry) bool {
+	if f.All || slices.Contains(f.Users, entry.User) {
+		return true
+	}
+	return entry.Impersonator != "" && slices.Contains(f.Users, entry.Impersonator)
+}
+
+// OnAuditEntry has emit called for every stage of each request that the filter chooses, in order.
+// The denials stay the same. Call it before the first Write.
+//
+// Whatever the filter, emit is also given the first and the last entry that can be found cheaply in
+// each Write, which show the time that the log covers. These may come out of order, and none comes twice.
+//
+// A chosen entry that is cut off, so that its request is unsure, is left out and counted in the error of [Scanner.Close].
+func (s *Scanner) OnAuditEntry(filter AuditFilter, emit func(AuditEntry)) {
+	s.audit = newAuditReader(filter, emit)
+}
