@@ -35,6 +35,7 @@ type Finder struct {
 	// filter gives a gram's bucket, or 0 if no phrase has that gram.
 	filter  [1 << slotBits]uint8
 	buckets [1 << 8][]probe
+	sieve   sieve
 }
 
 // Add indexes a phrase as one of a numbered group. It panics on a phrase that is too short ever to be found.
@@ -50,6 +51,7 @@ func (f *Finder) Add(phrase string, group int) {
 
 // addKey indexes a key's gram for each of the four ways in which the key can lie against the stride.
 func (f *Finder) addKey(key probe) {
+	f.sieve.add([]byte(key.phrase[key.keyStart:][:keyLen]))
 	for offset := key.keyStart; offset < key.keyStart+stride; offset++ {
 		gram := paddedGram([]byte(key.phrase[offset:]))
 		bucket := uint8(slot(gram)%255) + 1

@@ -21,8 +21,37 @@ func (f *Finder) FindAll(piece []byte, hits *Hits) {
 		return
 	}
 	hits.to = bytes.LastIndexByte(piece, '\n') + 1
-	lines := piece[:hits.to]
-	for hit := f.Next(lines, hits.from); hit >= 0; hit = f.Next(lines, nextLine(lines, hit)) {
-		hits.at = append(hits.at, hit)
+	hits.at = f.appendHits(hits.at, piece[:hits.to], hits.from)
+}
+
+// appendHits appends the first hit of each line from an offset on. lines must end in a newline.
+func (f *Finder) appendHits(hits []int, lines []byte, from int) []int {
+	var list gramList
+	for from+batchLen+sieveMargin <= len(lines) {
+		if from < sieveMargin {
+			end := nextLine(lines, from)
+			hits = f.appendUnsieved(hits, lines[:end], from)
+			from = end
+			continue
+		}
+		start := from - sieveMargin
+		batchEnd := from + batchLen
+		for _, offset := range f.sieve.sift((*batch)(lines[start:]), &list) {
+			at := start + int(offset)
+			if at >= from && f.HitsAt(lines, at) {
+				hits = append(hits, at)
+				from = nextLine(lines, at)
+			}
+		}
+		from = max(from, batchEnd)
 	}
+	return f.appendUnsieved(hits, lines, from)
+}
+
+// appendUnsieved is appendHits for the edges of a text, where a batch has no room.
+func (f *Finder) appendUnsieved(hits []int, lines []byte, from int) []int {
+	for hit := f.Next(lines, from); hit >= 0; hit = f.Next(lines, nextLine(lines, hit)) {
+		hits = append(hits, hit)
+	}
+	return hits
 }
