@@ -1,28 +1,30 @@
 package parser
 
-import "github.com/rbactriage/rbactriage/parser/internal/clue"
+import (
+	"io"
 
-// Piece is a part of a stream that has been searched ahead of its turn. The search is most of the
+	"github.com/rbactriage/rbactriage/parser/internal/frame"
+)
+
+// Piece is a part of a file that is read and searched ahead of its turn. That is most of the
 // work on a log with few denials, so pieces let several cores share one. A Piece can be reused.
-type Piece struct {
-	text []byte
-	hits clue.Hits
-}
+type Piece struct{ piece *frame.Piece }
 
-// Text returns the text that was searched.
-func (p *Piece) Text() []byte { return p.text }
+// NewPiece returns a Piece that holds size bytes. One of over 1 MiB is searched a second time as it is written.
+func NewPiece(size int) *Piece { return &Piece{frame.NewPiece(size)} }
 
-// Search fills piece from text, which may be cut anywhere and must not change until the piece is written.
+// Text returns the bytes that were read. They are valid until the piece is read into again.
+func (p *Piece) Text() []byte { return p.piece.Text() }
+
+// ReadPiece fills piece from any offset in a file of UTF-8 text. It is the last if the file ends or fails in it.
 // Once the Scanner's callbacks are set, any number of goroutines may call it, also while another writes.
-// A piece of over 1 MiB gains nothing.
-func (s *Scanner) Search(text []byte, piece *Piece) {
-	piece.text = text
-	s.stream.SearchPiece(text, &piece.hits)
+func (s *Scanner) ReadPiece(piece *Piece, file io.ReaderAt, offset int64) (isLast bool, err error) {
+	return s.stream.ReadPiece(piece.piece, file, offset)
 }
 
-// WritePiece gives the same result as a [Scanner.Write] of the text that this Scanner searched for the piece.
+// WritePiece gives the same result as a [Scanner.Write] of the text that this Scanner read into the piece.
 func (s *Scanner) WritePiece(piece *Piece) {
-	s.stream.Expect(len(piece.text), &piece.hits)
-	defer s.stream.Forget()
-	_, _ = s.Write(piece.text) // Write never fails.
+	s.stream.Borrow(piece.piece)
+	defer s.stream.GiveBack()
+	_, _ = s.Write(piece.Text()) // Write never fails.
 }

@@ -18,8 +18,8 @@ import (
 // The file is read and not mapped, since a mapped file that is truncated faults.
 
 const (
-	// pieceSize leaves room in a core's cache for the parser's copy and the search's table.
-	pieceSize = 256 << 10
+	// pieceSize leaves room in a core's cache for the search's tables.
+	pieceSize = 512 << 10
 	// minPiecesFile is the smallest file that repays starting the workers.
 	minPiecesFile = 4 * pieceSize
 	// maxWorkers is enough to keep the feed, which takes one piece at a time, busy.
@@ -63,22 +63,18 @@ func (r *pieceReader) work(ctx context.Context, worker int) {
 	next := r.turns[(worker+1)%len(r.turns)]
 	defer close(next)
 
-	buffer := make([]byte, r.pieceSize)
-	var piece parser.Piece
+	piece := parser.NewPiece(r.pieceSize)
 	for number := worker; ; number += len(r.turns) {
-		size, err := r.file.ReadAt(buffer, int64(number)*int64(r.pieceSize))
-		r.feed.scanner.Search(buffer[:size], &piece)
+		offset := int64(number) * int64(r.pieceSize)
+		isLast, err := r.feed.scanner.ReadPiece(piece, r.file, offset)
 
 		_, isOpen := <-r.turns[worker]
 		if !isOpen || ctx.Err() != nil {
 			return
 		}
-		r.write(&piece)
+		r.write(piece)
 		// The first short piece is the last, even if the file has grown since, so the text has no gap.
-		if errors.Is(err, io.EOF) {
-			return
-		}
-		if err != nil {
+		if isLast {
 			r.err = err
 			return
 		}

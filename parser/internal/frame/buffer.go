@@ -1,10 +1,6 @@
 package frame
 
-import (
-	"bytes"
-
-	"github.com/rbactriage/rbactriage/parser/internal/clue"
-)
+import "bytes"
 
 const (
 	// maxLine is the longest line that is read in one piece.
@@ -27,9 +23,10 @@ type buffer struct {
 	ledger        ledger
 	// discarded is the number of bytes that came before data.
 	discarded int64
-	// known has the hits in lines that were searched before they were added, which end at knownEnd in the stream.
-	known    *clue.Hits
-	knownEnd int64
+
+	// offered is the piece that is being fed, if any. It becomes the host if data moves into it, and then home is data's own storage.
+	offered, host *Piece
+	home          []byte
 }
 
 func (b *buffer) wholeLines() []byte { return b.data[:b.wholeEnd] }
@@ -42,9 +39,14 @@ func (b *buffer) wholeLineCount() int {
 
 // add appends a block. It may move the data, so no offset outlives it.
 func (b *buffer) add(block []byte) (endedLine bool) {
+	b.leavePiece()
 	b.discardOldHistory()
 	blockStart := len(b.data)
-	b.data = append(b.data, block...)
+	if b.canEnterPiece(block) {
+		b.enterPiece()
+	} else {
+		b.data = append(b.data, block...)
+	}
 	lastNewline := bytes.LastIndexByte(block, '\n')
 	if lastNewline < 0 {
 		return false
@@ -53,13 +55,20 @@ func (b *buffer) add(block []byte) (endedLine bool) {
 	return true
 }
 
+// oldHistory returns how many bytes at the start are no longer needed. It is negative while the history is short.
+func (b *buffer) oldHistory() int { return b.current - history - 1 }
+
 func (b *buffer) discardOldHistory() {
-	old := b.current - history - 1
+	old := b.oldHistory()
 	if old <= history/4 {
 		return // Small writes would otherwise copy the history each time.
 	}
-	kept := copy(b.data, b.data[old:])
-	b.data = b.data[:kept]
+	b.moveTo(b.data, old)
+}
+
+// moveTo moves the data to the start of storage, without its first old bytes.
+func (b *buffer) moveTo(storage []byte, old int) {
+	b.data = append(storage[:0], b.data[old:]...)
 	b.discarded += int64(old)
 	b.current -= old
 	b.wholeEnd -= old
