@@ -42,7 +42,7 @@ type FeedOptions struct {
 	Reporter string
 }
 
-// NewFeed returns a feed whose denials and symptoms have name as their source.
+// NewFeed returns a feed whose denials, symptoms and audit entries have name as their source.
 func NewFeed(sink Sink, name string, options FeedOptions) *Feed {
 	f := &Feed{sink: sink, name: name, mayBePaste: options.MayBePaste}
 	f.scanner = parser.NewScanner(func(d parser.Denial) {
@@ -56,6 +56,12 @@ func NewFeed(sink Sink, name string, options FeedOptions) *Feed {
 		s.Source = name
 		sink.Symptom(s)
 	})
+	if auditSink, ok := sink.(AuditSink); ok {
+		f.scanner.OnAuditEntry(auditSink.AuditFilter(), func(entry parser.AuditEntry) {
+			entry.Source = name
+			auditSink.AuditEntry(entry)
+		})
+	}
 	if options.Live {
 		f.quiet = time.AfterFunc(quietPeriod, f.flush)
 	}

@@ -19,3 +19,12 @@ type Sink interface {
 	Warn(error)
 	Fail(error)
 }
+
+// AuditSink is a Sink that also receives the entries of audit logs.
+type AuditSink interface {
+	Sink
+	// AuditFilter is asked once for each source, before it is read.
+	AuditFilter() parser.AuditFilter
+	// AuditEntry is given a source's entries one at a time, as [parser.Scanner.OnAuditEntry] orders them.
+	AuditEntry(parser.AuditEntry)
+}
