@@ -272,10 +272,32 @@ func (e *jsonEntry) settleGKE() {
 
 // isSure reports whether the request is known in full. A store that limits a record's size cuts it in a body, which comes after the request and the code.
 func (e *jsonEntry) isSure() bool {
-	if e.User == "" || e.Verb == "" || e.Resource == "" && e.Path == "" {
+	if e.Verb == "" || e.Resource == "" && e.Path == "" || e.lacksPartOfURI() {
 		return false
 	}
+	if e.User == "" {
+		return e.isWhole && e.Code == statusUnauthorized
+	}
 	return e.isWhole || e.passedRequest && e.Code != 0
+}
+
+// lacksPartOfURI recognises an export that left out some of objectRef, such as a table with too few columns.
+func (e *jsonEntry) lacksPartOfURI() bool {
+	path, _, _ := strings.Cut(e.URI, "?")
+	path = strings.TrimSuffix(path, "/")
+	slashes := strings.Count(path, "/")
+	isCore := strings.HasPrefix(path, "/api/") && slashes > 2
+	isGrouped := strings.HasPrefix(path, "/apis/") && slashes > 3
+	if !isCore && !isGrouped {
+		return false
+	}
+	if e.Resource == "" || isGrouped && e.Group == "" {
+		return true
+	}
+	if e.Namespace == "" && e.Resource != "namespaces" && strings.Contains(path, "/namespaces/") {
+		return true
+	}
+	return e.Name == "" && !strings.HasSuffix(path, e.Resource)
 }
 
 // detached returns the entry with nothing of its text in it.

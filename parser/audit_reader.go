@@ -1,34 +1,117 @@
 package parser
 
-import "bytes"
+import (
+	"bytes"
+	"fmt"
+	"slices"
 
-// auditReader emits the audit entries that are lines of plain JSON.
+	"github.com/rbactriage/rbactriage/parser/internal/frame"
+	"github.com/rbactriage/rbactriage/parser/internal/jsontext"
+)
+
+// auditReader emits the audit entries that a filter chooses. It has a stream of its
+// own, so that its clues cannot change the records in which denials are found.
 type auditReader struct {
-	filter     AuditFilter
-	emit       func(AuditEntry)
-	entry      jsonEntry
-	unfinished []byte
-	lines      int
+	filter AuditFilter
+	emit   func(AuditEntry)
+	// stream is nil if the filter chooses nothing.
+	stream *frame.Stream
+	edges  auditEdges
+	entry  jsonEntry
+	// last is the entry before this one. A store may keep one both as text and parsed.
+	last entryPlace
+	// unsure counts the entries that were left out, the first of them at firstUnsure.
+	unsure, firstUnsure int
+}
+
+type entryPlace struct {
+	id, stage string
+	line      int
 }
 
 func newAuditReader(filter AuditFilter, emit func(AuditEntry)) *auditReader {
-	return &auditReader{filter: filter, emit: emit}
+	r := &auditReader{filter: filter, emit: emit}
+	if !filter.choosesNone() {
+		r.stream = frame.NewAuditStream(auditFinder(filter), r)
+	}
+	return r
 }
 
-func (r *auditReader) write(p []byte) {
-	if r.filter.choosesNone() && r.lines > 0 {
-		return
+func (r *auditReader) write(block []byte, lines lineRange) {
+	if !r.filter.All {
+		for _, entry := range r.edges.find(block, lines) {
+			if !r.filter.chooses(&entry) {
+				r.emit(entry)
+			}
+		}
 	}
-	for line := range bytes.Lines(p) {
-		r.unfinished = append(r.unfinished, line...)
-		if line[len(line)-1] != '\n' {
-			return
-		}
-		r.lines++
-		_, isEntry := r.entry.read(r.unfinished)
-		if isEntry && r.entry.isSure() && (r.lines == 1 || r.filter.chooses(&r.entry.AuditEntry)) {
-			r.emit(r.entry.detached(r.lines))
-		}
-		r.unfinished = r.unfinished[:0]
+	if r.stream != nil {
+		r.stream.Feed(block)
 	}
 }
+
+func (r *auditReader) close() error {
+	if r.stream == nil {
+		return nil
+	}
+	_ = r.stream.Close() // The denials' stream passed the same limits, and names them.
+	switch r.unsure {
+	case 0:
+		return nil
+	case 1:
+		return fmt.Errorf("the audit entry at line %d is cut off or incomplete, and was left out", r.firstUnsure)
+	}
+	return fmt.Errorf("%d audit entries are cut off or incomplete, and were left out: the first is at line %d", r.unsure, r.firstUnsure)
+}
+
+// ReadAudit emits an entry if the filter chooses it.
+func (r *auditReader) ReadAudit(record *frame.Record, text []byte) (ok bool) {
+	end, isEntry := r.entry.read(text)
+	if !isEntry || !r.entry.isSure() {
+		return false
+	}
+	if r.entry.isWhole && jsontext.SkipSpace(text, end) < len(text) {
+		return false // More follows, so this is an export.
+	}
+	if !r.entry.isWhole && bytes.IndexByte(text, '\t') >= 0 && record.Shape != frame.Outline {
+		return false // The same, after an entry that is cut off.
+	}
+	place := entryPlace{r.entry.ID, r.entry.Stage, record.FirstLine()}
+	isCopy := place == r.last
+	r.last = place
+	if !isCopy && r.filter.chooses(&r.entry.AuditEntry) {
+		r.emit(r.entry.detached(place.line))
+	}
+	return true
+}
+
+// Report takes an outline, or text that ReadAudit did not.
+func (r *auditReader) Report(record *frame.Record) {
+	text := record.Joined()
+	if !r.mayBeChosen(text) {
+		return
+	}
+	if record.Shape == frame.Outline && r.ReadAudit(record, outlineAsJSON(record)) {
+		return
+	}
+	hasLostItsStart := bytes.Contains(text, []byte(`"objectRef":{`))
+	if !frame.MentionsAudit(text) && !hasLostItsStart {
+		return
+	}
+	if r.unsure == 0 {
+		r.firstUnsure = record.FirstLine()
+	}
+	r.unsure++
+}
+
+func (r *auditReader) mayBeChosen(text []byte) bool {
+	return r.filter.All || slices.ContainsFunc(r.filter.Users, func(user string) bool {
+		return bytes.Contains(text, []byte(plainPart(user)))
+	})
+}
+
+// Search does nothing, as do AllWhole, Postpone and Reach: they serve messages that may run over several lines.
+func (r *auditReader) Search(*frame.Record) int    { return -1 }
+func (r *auditReader) AllWhole(int, bool) bool     { return true }
+func (r *auditReader) Postpone(*frame.Record, int) {}
+func (r *auditReader) Reach(int)                   {}

@@ -184,6 +184,10 @@ func (e *auditEntry) denialFromFields() (Denial, bool) {
 // supply fills in what the message left out.
 func (e *auditEntry) supply(d *Denial) {
 	d.UserAgent = e.request.UserAgent
+	// A refusal to impersonate names the sender, whose groups these may not be.
+	if d.User == "" || d.User == e.request.User {
+		d.Groups = e.request.Groups
+	}
 	if d.Kind == KindRBAC {
 		d.Caller = e.caller()
 		return
@@ -219,8 +223,12 @@ func (r *recentRequests) remember(id string) (isNew bool) {
 	if id != "" && (r.current[id] || r.previous[id]) {
 		return false
 	}
-	if r.current == nil || len(r.current) == generation {
-		r.previous, r.current = r.current, map[string]bool{}
+	if r.current == nil {
+		r.previous, r.current = map[string]bool{}, map[string]bool{}
+	}
+	if len(r.current) == generation {
+		r.previous, r.current = r.current, r.previous
+		clear(r.current)
 	}
 	r.current[strings.Clone(id)] = true
 	return true

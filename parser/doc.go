@@ -21,5 +21,8 @@
 // [Scanner.OnSymptom] also reports lines that show trouble and no denial, such as a
 // cache that never syncs. They share the first layer, and symptom_table.go lists them.
 //
+// An audit entry that is whole skips the third layer: audit_json.go reads it in one pass,
+// for its denials and for [Scanner.OnAuditEntry], and only the server's message is matched.
+//
 // To add a form of message, write one family_*.go and list it in family.go.
 package parser

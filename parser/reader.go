@@ -13,6 +13,7 @@ type recordReader struct {
 	matcher matcher
 	context contextReader
 	memo    memo
+	audit   auditDenials
 
 	// The latest search gave either matches in a text, or the denials of a line that was seen before.
 	text     *logtext.Text
@@ -93,9 +94,20 @@ func (r *recordReader) emitRepeated(record *frame.Record) {
 
 func (r *recordReader) withContext(record *frame.Record) []match {
 	if record.Shape == frame.Outline {
-		return r.context.withOutline(r.text, record.Rows(), r.matches)
+		return r.withOutline(record)
 	}
 	return r.context.withRecord(r.text, r.matches, record.IsUnread)
+}
+
+func (r *recordReader) withOutline(record *frame.Record) []match {
+	at := 0
+	if len(r.matches) > 0 {
+		at = r.matches[0].start
+	}
+	if matches, ok := r.auditMatches(outlineAsJSON(record), at); ok {
+		return matches
+	}
+	return r.context.withOutline(r.text, record.Rows(), r.matches)
 }
 
 // emitNew emits the matches that no earlier record covered. One that its own lines repeat counts once.

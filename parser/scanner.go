@@ -1,6 +1,10 @@
 package parser
 
-import "github.com/rbactriage/rbactriage/parser/internal/frame"
+import (
+	"errors"
+
+	"github.com/rbactriage/rbactriage/parser/internal/frame"
+)
 
 // Scanner finds denials in a stream of UTF-8 text. The result does not depend
 // on how the stream is divided between calls to Write. It is not safe for concurrent use.
@@ -35,12 +39,23 @@ func (s *Scanner) OnSymptom(emit func(Symptom)) {
 // Write searches p. A denial in the last few lines is held until more lines,
 // [Scanner.Flush] or [Scanner.Close] show where it ends. The error is always nil.
 func (s *Scanner) Write(p []byte) (int, error) {
-	s.reader.memo.enabled = len(p) >= minMemoWrite
+	lines := s.feed(p)
 	if s.audit != nil {
-		s.audit.write(p)
+		s.audit.write(p, lines)
 	}
-	s.stream.Feed(p)
 	return len(p), nil
+}
+
+// feed searches a block for denials and symptoms.
+func (s *Scanner) feed(block []byte) lineRange {
+	s.reader.memo.enabled = len(block) >= minMemoWrite
+	if s.audit == nil {
+		s.stream.Feed(block)
+		return lineRange{}
+	}
+	first := s.Lines() + 1
+	s.stream.Feed(block)
+	return lineRange{first: first, last: s.Lines() + 1}
 }
 
 // Flush reports the denials that are held only because the next line might add to them. Call it when a live stream goes quiet.
@@ -53,6 +68,9 @@ func (s *Scanner) Flush() {
 func (s *Scanner) Close() error {
 	err := s.stream.Close()
 	s.symptoms.flush()
+	if s.audit != nil {
+		return errors.Join(err, s.audit.close())
+	}
 	return err
 }
 

@@ -11,7 +11,10 @@
 //	tag.go       how a line names its writer
 //	ledger.go    which lines have been read and reported
 //	envelope.go  how CRI, Docker and journald store a line
-//	export.go    a record that is one entry of a one-line JSON export
+//	entry.go     a record that structure sets apart, in one of these three:
+//	export.go      an envelope of JSON or tabs, on a line of any length
+//	table.go       CSV with a header
+//	scalar.go      a folded value in YAML
 //	outline.go   a record that is a mapping in YAML or indented JSON
 //	window.go    a record that is a line and its neighbours
 //	watch.go     single lines, for a reader that needs no record

@@ -3,6 +3,7 @@ package frame
 import (
 	"bytes"
 
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/logtext"
 )
 
@@ -114,8 +115,14 @@ func (s *Stream) messageField(candidate Line) (Line, bool) {
 	return Line{}, false
 }
 
+// sectionKeys hold an audit entry's message or decision, as a string of JSON where a table was exported.
+var sectionKeys = []string{"ResponseStatus", "Annotations", "responseStatus", "annotations"}
+
 func holdsMessage(row Row) bool {
-	return row.KeyIs("message", "note", "reason", "authorization.k8s.io/decision")
+	if row.KeyIs("message", "note", "reason", "authorization.k8s.io/decision") {
+		return true
+	}
+	return row.KeyIs(auditKeys...) || row.KeyIs(sectionKeys...)
 }
 
 // mappingTop climbs to the first line of the mapping whose keys are at indent, and on to a key of the mapping around it.
@@ -132,7 +139,7 @@ func (s *Stream) mappingTop(field Line, indent int) (top, parent Line, hasParent
 			inside = false
 		case inside && row.Indent == indent:
 			top = line
-			inside = !row.IsItem && !opensDocument(row)
+			inside = !row.IsItem && !opensDocument(line, row)
 		}
 		if isDocument && !inside {
 			break
@@ -144,16 +151,19 @@ func (s *Stream) mappingTop(field Line, indent int) (top, parent Line, hasParent
 // separatesDocuments recognises "---", and any other output in the first column.
 func separatesDocuments(row Row) bool { return row.Indent == 0 && row.Key == nil }
 
-// opensDocument relies on kubectl printing keys in alphabetical order.
-func opensDocument(row Row) bool { return row.Indent == 0 && row.KeyIs("apiVersion") }
+// opensDocument relies on kubectl printing keys in alphabetical order. An audit entry has its annotations above that key.
+func opensDocument(line Line, row Row) bool {
+	return row.Indent == 0 && row.KeyIs("apiVersion") && !bytes.Contains(line.Content, []byte("audit.k8s.io"))
+}
 
 // gatherMapping fills the record with the lines of the mapping that begins at top.
 func (s *Stream) gatherMapping(top Line, indent int, candidate Line) outlineResult {
 	s.record.reset(Outline)
 	var keys mappingKeys
-	for line := top; line.start-candidate.end < history; {
+	for line := top; line.start-candidate.end < keys.reach(); {
 		row := RowOf(line.Content)
 		if line.start > top.start && endsMapping(line, row, indent, candidate) {
+			s.record.endsAtBrace = ascii.HasPrefix(line.Content[row.Indent:], "}")
 			break
 		}
 		s.record.add(line, logtext.LineBreak)
@@ -183,14 +193,14 @@ func endsMapping(line Line, row Row, indent int, candidate Line) bool {
 	case row.Indent < indent:
 		isBlank := len(bytes.TrimSpace(line.Content)) == 0
 		return !isBlank
-	case opensDocument(row):
+	case opensDocument(line, row):
 		return line.start > candidate.start
 	}
 	return row.IsItem || separatesDocuments(row)
 }
 
 // mappingKeys notes the keys that show a mapping to be a record.
-type mappingKeys struct{ kind, spec, eventOrAudit bool }
+type mappingKeys struct{ kind, spec, event, audit bool }
 
 func (k *mappingKeys) note(row Row) {
 	switch string(row.Key) {
@@ -198,12 +208,21 @@ func (k *mappingKeys) note(row Row) {
 		k.kind = true
 	case "spec":
 		k.spec = true
-	case "involvedObject", "regarding", "auditID", "AuditId", "protoPayload":
-		k.eventOrAudit = true
+	case "involvedObject", "regarding":
+		k.event = true
 	}
+	k.audit = k.audit || row.KeyIs(auditKeys...)
+}
+
+// reach is how far below its clue a mapping may end. An audit entry has its bodies before its decision.
+func (k *mappingKeys) reach() int {
+	if k.audit {
+		return maxLine
+	}
+	return history
 }
 
 func (k *mappingKeys) makeRecord() bool {
 	isObject := k.kind && k.spec
-	return isObject || k.eventOrAudit
+	return isObject || k.event || k.audit
 }

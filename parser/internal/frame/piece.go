@@ -42,6 +42,12 @@ func (s *Stream) ReadPiece(piece *Piece, file io.ReaderAt, offset int64) (isLast
 	return err != nil, err
 }
 
+// SearchTwin finds the clues in a piece that another Stream has read. The twin shares its storage, so only one may be borrowed at a time.
+func (s *Stream) SearchTwin(twin, piece *Piece) {
+	twin.storage, twin.size = piece.storage, piece.size
+	s.prefetcher.Finder().FindAll(twin.Text(), &twin.hits)
+}
+
 // Borrow says that a piece's text is fed next. Call [Stream.GiveBack] when it has been.
 func (s *Stream) Borrow(piece *Piece) { s.buffer.offered = piece }
 

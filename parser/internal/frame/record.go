@@ -16,7 +16,7 @@ type Shape int
 const (
 	// Window is a line and its neighbours.
 	Window Shape = iota
-	// Entry is one element of a one-line JSON export.
+	// Entry is one record of an export.
 	Entry
 	// Outline is a mapping in YAML or indented JSON.
 	Outline
@@ -36,6 +36,7 @@ type Record struct {
 	lineEnds []int
 	// lastReported is the number of the last of its lines that was part of a reported message, or 0.
 	lastReported int
+	endsAtBrace  bool
 }
 
 // Unwrap undoes the record's escaping, and returns the text that positions refer to, and its bytes.
@@ -89,6 +90,21 @@ func (r *Record) Rows() []Row {
 	return rows
 }
 
+// Joined returns a copy of its lines as they were written.
+func (r *Record) Joined() (text []byte) {
+	for i := range r.lines {
+		text = append(text, r.lines[i].Content...)
+		text = append(text, '\n')
+	}
+	return text
+}
+
+// FirstLine returns the number of its first line.
+func (r *Record) FirstLine() int { return r.lines[0].Number }
+
+// EndsAtBrace reports whether an outline was ended by JSON's closing brace, and so is whole.
+func (r *Record) EndsAtBrace() bool { return r.endsAtBrace }
+
 // Upwards yields the content of a line and then of each of its writer's lines above it, beyond the record and as far as the history goes.
 func (r *Record) Upwards(from *Line) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
@@ -118,6 +134,7 @@ func (r *Record) reset(shape Shape) {
 	r.raw = r.raw[:0]
 	r.lineEnds = r.lineEnds[:0]
 	r.lastReported = 0
+	r.endsAtBrace = false
 }
 
 func (r *Record) lastLine() *Line { return &r.lines[len(r.lines)-1] }

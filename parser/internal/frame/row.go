@@ -35,6 +35,9 @@ func leadingKey(b []byte) []byte {
 		if ascii.IsAlnum(c) || ascii.OneOf(c, `"./-_@`) {
 			continue
 		}
+		if c == ' ' && i > 0 && b[i-1] == '"' && ascii.HasPrefix(b[i:], " : ") {
+			return bytes.Trim(b[:i], `"`) // Java's indented JSON.
+		}
 		endsWord := i+1 == len(b) || b[i+1] == ' '
 		if c == ':' && endsWord {
 			return bytes.Trim(b[:i], `"`)

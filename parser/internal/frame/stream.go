@@ -62,6 +62,9 @@ type Stream struct {
 
 	buffer buffer
 	record Record
+	table  table
+	// linesStandAlone says that no windows are gathered.
+	linesStandAlone bool
 	// lastPlain is the latest mapping that turned out to be no record.
 	lastPlain plainMapping
 	// firstLongLine is the number of the first line that had to be cut, or 0.
@@ -78,6 +81,7 @@ func NewStream(finder *clue.Finder, reader Reader) *Stream {
 
 // Feed searches more input. A record in the last few lines is held until it is known where it ends.
 func (s *Stream) Feed(input []byte) {
+	s.table.see(input)
 	for len(input) > 0 {
 		room := maxLine - s.buffer.unfinishedLen()
 		block := input[:min(len(input), blockSize, room)]
@@ -205,11 +209,14 @@ func (s *Stream) readRecord(input inputState) (ok bool) {
 	if !ok {
 		return false
 	}
-	if entries := exportEntries(candidate.Content); entries != nil {
-		s.readEntries(entries, candidate)
-		return true
+	if found := s.readStructured(candidate, input); found != absent {
+		return found == present
 	}
 	outline := s.gatherOutline(candidate)
+	if outline == noOutline && s.linesStandAlone {
+		s.readEntry(candidate.Content, candidate)
+		return true
+	}
 	if outline == noOutline {
 		return s.readWindow(&candidate, input)
 	}
@@ -228,12 +235,19 @@ func (s *Stream) report() {
 
 // cutLongLine reads the unfinished line as far as it can, and keeps the rest as if it began that line.
 func (s *Stream) cutLongLine() {
-	rest := s.buffer.cutLine(s.cutClearOfClues())
+	cut, opening := cutBetweenRecords(s.buffer.data[s.buffer.wholeEnd:])
+	isLossless := cut > len(opening)
+	if isLossless {
+		cut += s.buffer.wholeEnd
+	} else {
+		cut, opening = s.cutClearOfClues(), nil
+	}
+	rest := s.buffer.cutLine(cut)
 	s.scan(ended)
-	s.buffer.reopenLine(rest)
+	s.buffer.reopenLine(append(opening, rest...))
 	s.lastWatched = min(s.lastWatched, s.buffer.currentNumber-1)
 
-	if s.firstLongLine == 0 {
+	if !isLossless && s.firstLongLine == 0 {
 		s.firstLongLine = s.buffer.currentNumber
 	}
 }

@@ -1,0 +1,100 @@
+package frame
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
+	"github.com/rbactriage/rbactriage/parser/internal/jsontext"
+)
+
+// auditKeys are those that only an audit entry has: in audit.k8s.io, in Azure's tables, and in Cloud Audit Logs.
+var auditKeys = []string{"auditID", "AuditId", "protoPayload"}
+
+// MentionsAudit reports whether text may hold an audit entry, at any depth of escaping. A log line that only cites an ID does not.
+func MentionsAudit(text []byte) bool {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	// Each word starts at a rare letter, which is what makes the search fast.
+	if has("ID") && has("uditID") || has("AuditId") {
+		return has("URI") || has("Uri") || has("bjectRef")
+	}
+	return has("Payload") && has("protoPayload")
+}
+
+// asAuditEntry returns an object if it is itself an audit entry. If a store has flattened it, the keys lose their prefix:
+//
+//	{"kubernetes.audit.auditID":"a1","kubernetes.audit.user.username":"amy"}
+func asAuditEntry(object []byte) (entry []byte, ok bool) {
+	for key := range children(object) {
+		name := bytes.LastIndexByte(key, '.') + 1
+		if !slices.Contains(auditKeys, string(key[name:])) {
+			continue
+		}
+		if name == 0 {
+			return object, true
+		}
+		return withoutPrefix(object, key[:name]), true
+	}
+	return nil, false
+}
+
+func withoutPrefix(object, prefix []byte) []byte {
+	entry := []byte{'{'}
+	for key, value := range children(object) {
+		if name, found := bytes.CutPrefix(key, prefix); found {
+			entry = appendMember(entry, name, value)
+		}
+	}
+	if jsontext.End(object, 0) == jsontext.Broken {
+		return entry
+	}
+	return append(entry, '}')
+}
+
+// appendMember adds a key, which needs no escaping, and a JSON value to an open object.
+func appendMember(object, key, value []byte) []byte {
+	if len(object) > len("{") {
+		object = append(object, ',')
+	}
+	object = append(object, '"')
+	object = append(object, key...)
+	object = append(object, `":`...)
+	return append(object, value...)
+}
+
+// entryAfterPrefix returns the JSON value with an audit entry that follows other text:
+//
+//	2026-03-12T10:00:00Z stream-1 {"kind":"Event",…}
+//	"message": "{\"kind\":\"Event\",…}",
+//	1773309600,"{""kind"":""Event"",…}"
+func entryAfterPrefix(text []byte) (value []byte, found bool) {
+	if !MentionsAudit(text) {
+		return nil, false
+	}
+	start := firstObject(text)
+	if start < 0 {
+		return nil, false
+	}
+	isString := ascii.HasSuffix(text[:start], `"`)
+	switch {
+	case bytes.Count(text[:start], []byte(`":`)) > 1:
+		return nil, false // This is the inside of an entry that has lost its start.
+	case isString && ascii.HasPrefix(text[start:], `{""`):
+		value, _, _ = quotedCell(text[start-1:])
+	case isString:
+		value = valueAt(text, start-1)
+	default:
+		value = valueAt(text, start)
+	}
+	return value, MentionsAudit(value)
+}
+
+// firstObject returns the first brace that a key follows, escaped or not, or -1.
+func firstObject(text []byte) int {
+	for i, c := range text {
+		if c == '{' && ascii.OneOf(jsontext.At(text, jsontext.SkipSpace(text, i+1)), `"\`) {
+			return i
+		}
+	}
+	return -1
+}
