@@ -11,8 +11,8 @@ import (
 // BenchmarkParser is for profiling: it runs the parser alone on small versions of the logs.
 func BenchmarkParser(b *testing.B) {
 	for _, w := range []workload{
-		{"klog", 20 * megabyte, 600, klogLine}, {"audit", 20 * megabyte, 600, auditLine},
-		{"dense-klog", 20 * megabyte, 1, klogLine}, {"dense-audit", 20 * megabyte, 1, auditLine},
+		{"klog", 20 * megabyte, 600, klogLine}, {"audit", 20 * megabyte, 600, auditLines(20)},
+		{"dense-klog", 20 * megabyte, 1, klogLine}, {"dense-audit", 20 * megabyte, 1, auditLines(20)},
 	} {
 		b.Run(w.name, func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "log")

@@ -7,9 +7,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 )
 
-const distinctDenials = 1000
+const (
+	distinctDenials = 1000
+	// noDenials is the denialEvery of a log that is for shrink.
+	noDenials = 0
+	// shrunkAccount is one of the accounts in such a log.
+	shrunkAccount = "team-0:operator"
+)
 
 // workload is a log to generate.
 type workload struct {
@@ -20,8 +27,24 @@ type workload struct {
 	line        func(random *rand.Rand, denial string) string
 }
 
-// generate writes the log from a fixed seed, and returns how many denials it holds.
-func (w workload) generate(path string) (denials int, err error) {
+// command returns how a build is run on the log, whose path comes last.
+func (w workload) command(binary string) []string {
+	if w.denialEvery == noDenials {
+		return []string{binary, "shrink", "--subject", shrunkAccount, "-o", "json"}
+	}
+	return []string{binary, "-o", "json"}
+}
+
+// isCounted reports whether the command's findings are to count a line.
+func (w workload) isCounted(line, denial string) bool {
+	if w.denialEvery == noDenials {
+		return strings.Contains(line, "system:serviceaccount:"+shrunkAccount)
+	}
+	return denial != ""
+}
+
+// generate writes the log from a fixed seed, and returns how many of its lines are to be counted.
+func (w workload) generate(path string) (count int, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return 0, err
@@ -29,16 +52,19 @@ func (w workload) generate(path string) (denials int, err error) {
 	out, random := bufio.NewWriterSize(file, 1<<20), rand.New(rand.NewPCG(1, 2))
 	for written := 0; written < w.size && err == nil; {
 		denial := ""
-		if random.IntN(w.denialEvery) == 0 {
+		if w.denialEvery != noDenials && random.IntN(w.denialEvery) == 0 {
 			n := random.IntN(distinctDenials)
 			denial = fmt.Sprintf(`kind%[1]ds.example.com is forbidden: User "system:serviceaccount:team-%[2]d:operator" cannot list resource "kind%[1]ds" in API group "example.com" in the namespace "team-%[2]d"`, n/20, n%20)
-			denials++
+		}
+		line := w.line(random, denial)
+		if w.isCounted(line, denial) {
+			count++
 		}
 		var n int
-		n, err = out.WriteString(w.line(random, denial))
+		n, err = out.WriteString(line)
 		written += n
 	}
-	return denials, errors.Join(err, out.Flush(), file.Close())
+	return count, errors.Join(err, out.Flush(), file.Close())
 }
 
 // chatter has the words that real logs share with denials, so that the search meets its near misses.
@@ -58,7 +84,12 @@ func klogLine(random *rand.Rand, denial string) string {
 	return "I" + header + fmt.Sprintf(chatter[random.IntN(len(chatter))], random.IntN(900), random.IntN(20), random.Uint64()) + "\n"
 }
 
-func auditLine(random *rand.Rand, denial string) string {
+// auditLines gives the lines of an audit log that a number of accounts share evenly.
+func auditLines(accounts int) func(*rand.Rand, string) string {
+	return func(random *rand.Rand, denial string) string { return auditLine(random, denial, accounts) }
+}
+
+func auditLine(random *rand.Rand, denial string, accounts int) string {
 	status, decision := `"code":200`, `"allow","authorization.k8s.io/reason":"RBAC: allowed by ClusterRoleBinding \"operator\" of ClusterRole \"operator\" to ServiceAccount \"operator/team\""`
 	if denial != "" {
 		status, decision = `"status":"Failure","message":`+strconv.Quote(denial)+`,"reason":"Forbidden","code":403`, `"forbid","authorization.k8s.io/reason":""`
@@ -68,5 +99,5 @@ func auditLine(random *rand.Rand, denial string) string {
 		`"groups":["system:serviceaccounts","system:serviceaccounts:team-%[3]d","system:authenticated"]},"sourceIPs":["192.0.2.1"],"userAgent":"operator/v1.0.0 (linux/amd64) kubernetes/$Format",`+
 		`"objectRef":{"resource":"pods","namespace":"team-%[3]d","apiVersion":"v1"},"responseStatus":{"metadata":{},%s},"requestReceivedTimestamp":"2026-03-12T10:00:00.%06[5]dZ",`+
 		`"stageTimestamp":"2026-03-12T10:00:01.%06[5]dZ","annotations":{"authorization.k8s.io/decision":%s}}`+"\n",
-		random.Uint64(), random.Uint64(), random.IntN(20), status, random.IntN(1e6), decision)
+		random.Uint64(), random.Uint64(), random.IntN(accounts), status, random.IntN(1e6), decision)
 }

@@ -15,8 +15,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/rbactriage/rbactriage/suggest"
 )
 
 const megabyte = 1_000_000
@@ -43,9 +41,10 @@ func run(binary, baseline string) error {
 	for _, w := range []workload{
 		{"100 MB of klog", 100 * megabyte, 600, klogLine},
 		{"1 GB of klog", 1000 * megabyte, 600, klogLine},
-		{"1 GB of audit log", 1000 * megabyte, 600, auditLine},
+		{"1 GB of audit log", 1000 * megabyte, 600, auditLines(20)},
 		{"200 MB of klog, all denials", 200 * megabyte, 1, klogLine},
-		{"100 MB of audit log, all denials", 100 * megabyte, 1, auditLine},
+		{"100 MB of audit log, all denials", 100 * megabyte, 1, auditLines(20)},
+		{"`shrink` for one of 40 accounts", 1000 * megabyte, noDenials, auditLines(40)},
 	} {
 		if err := b.measure(w); err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
@@ -72,35 +71,51 @@ func (b bench) measureStart() error {
 }
 
 func (b bench) measure(w workload) error {
-	denials, err := w.generate(b.log)
+	count, err := w.generate(b.log)
 	if err != nil {
 		return err
 	}
-	peak, err := b.check(denials)
+	peak, err := b.check(w, count)
 	if err != nil {
 		return err
 	}
-	if err := b.printRow(w.name, w.size, `"$@" "$0"`, peak); err != nil || w.size < 1000*megabyte {
+	if err := b.printRow(w.name, w, `"$@" "$0"`, peak); err != nil || w.size < 1000*megabyte {
 		return err
 	}
-	return b.printRow(w.name+", piped", w.size, `cat "$0" | "$@"`, "")
+	return b.printRow(w.name+", piped", w, `cat "$0" | "$@"`, "")
 }
 
 // printRow times each program under a script, in which $0 is the log and $@ the program.
-func (b bench) printRow(name string, size int, script, peak string) error {
-	programs := [][]string{{b.binary, "-o", "json"}, {"env", "LC_ALL=C", "grep", "-c", "-i", "forbidden"}, {"rg", "-c", "-i", "forbidden"}}
-	if b.baseline != "" {
-		programs = append(programs, []string{b.baseline, "-o", "json"})
+func (b bench) printRow(name string, w workload, script, peak string) error {
+	// A search that finds nothing exits with 1.
+	searchScript := script + " || test $? = 1"
+	programs := [][]string{
+		b.under(script, w.command(b.binary)...),
+		b.under(searchScript, "env", "LC_ALL=C", "grep", "-c", "-i", "forbidden"),
+		b.under(searchScript, "rg", "-c", "-i", "forbidden"),
 	}
-	for i, program := range programs {
-		programs[i] = append([]string{"sh", "-c", script, b.log}, program...)
+	if b.baselineCanRun(w) {
+		programs = append(programs, b.under(script, w.command(b.baseline)...))
 	}
 	seconds, err := medians(5, programs)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("| %s | %.0f | %s | %s | %s | %s |\n", name, float64(size)/megabyte/seconds[0], ratio(seconds, 1), ratio(seconds, 2), ratio(seconds, 3), peak)
+	fmt.Printf("| %s | %.0f | %s | %s | %s | %s |\n", name, float64(w.size)/megabyte/seconds[0], ratio(seconds, 1), ratio(seconds, 2), ratio(seconds, 3), peak)
 	return nil
+}
+
+func (b bench) under(script string, program ...string) []string {
+	return append([]string{"sh", "-c", script, b.log}, program...)
+}
+
+// baselineCanRun is false without a baseline, and for one that is older than the command.
+func (b bench) baselineCanRun(w workload) bool {
+	if b.baseline == "" {
+		return false
+	}
+	_, _, err := timed(append(w.command(b.baseline), b.log)...)
+	return err == nil
 }
 
 // ratio compares the first time with another, if that one was measured.
@@ -132,8 +147,8 @@ func medians(runs int, commands [][]string) ([]float64, error) {
 }
 
 // check runs the binary once, compares its counts with the log's, and returns its peak memory where GNU time can tell it.
-func (b bench) check(denials int) (peak string, err error) {
-	command, report := []string{b.binary, "-o", "json", b.log}, b.log+".peak"
+func (b bench) check(w workload, count int) (peak string, err error) {
+	command, report := append(w.command(b.binary), b.log), b.log+".peak"
 	// A child of this process would be charged this process's memory, so time starts it.
 	if _, _, err := timed("time", "-f", "%M", "true"); err == nil {
 		command = append([]string{"time", "-f", "%M", "-o", report}, command...)
@@ -142,7 +157,7 @@ func (b bench) check(denials int) (peak string, err error) {
 	if err != nil {
 		return "", err
 	}
-	var plan suggest.Plan
+	var plan struct{ Findings []struct{ Count int } }
 	if err := json.Unmarshal(out, &plan); err != nil {
 		return "", err
 	}
@@ -150,8 +165,8 @@ func (b bench) check(denials int) (peak string, err error) {
 	for _, f := range plan.Findings {
 		counted += f.Count
 	}
-	if counted != denials {
-		return "", fmt.Errorf("it counted %d denials of %d", counted, denials)
+	if counted != count {
+		return "", fmt.Errorf("it counted %d lines of %d", counted, count)
 	}
 	text, _ := os.ReadFile(report) // Without GNU time there is none.
 	if kib, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
