@@ -27,15 +27,17 @@ func (f *Finder) FindAll(piece []byte, hits *Hits) {
 // appendHits appends the first hit of each line from an offset on. lines must end in a newline.
 func (f *Finder) appendHits(hits []int, lines []byte, from int) []int {
 	var list gramList
-	for from+batchLen+sieveMargin <= len(lines) {
+	lastBatch := len(lines) - sieveMargin - batchLen
+	for from+spanLen < len(lines) && lastBatch >= sieveMargin+stride {
 		if from < sieveMargin {
 			end := nextLine(lines, from)
 			hits = f.appendUnsieved(hits, lines[:end], from)
 			from = end
 			continue
 		}
-		start := from - sieveMargin
-		batchEnd := from + batchLen
+		// The last batch overlaps the one before. It keeps to the stride, or a key could fall between them.
+		overlap := max(0, from-lastBatch+stride-1) / stride * stride
+		start := from - overlap - sieveMargin
 		for _, offset := range f.sieve.sift((*batch)(lines[start:]), &list) {
 			at := start + int(offset)
 			if at >= from && f.HitsAt(lines, at) {
@@ -43,7 +45,7 @@ func (f *Finder) appendHits(hits []int, lines []byte, from int) []int {
 				from = nextLine(lines, at)
 			}
 		}
-		from = max(from, batchEnd)
+		from = max(from, start+sieveMargin+batchLen)
 	}
 	return f.appendUnsieved(hits, lines, from)
 }
