@@ -18,10 +18,13 @@ import (
 	"github.com/rbactriage/rbactriage/parser"
 )
 
+const auditedUser = "amy@example.com"
+
 // transcript keeps all that a source reports, in full.
 type transcript struct {
 	denials  []parser.Denial
 	symptoms []parser.Symptom
+	entries  []parser.AuditEntry
 	errors   []string
 	lines    int
 	bytes    int64
@@ -33,6 +36,17 @@ func (r *transcript) Denial(d parser.Denial) {
 	r.denials = append(r.denials, d)
 	if r.onDenial != nil {
 		r.onDenial()
+	}
+}
+
+func (*transcript) AuditFilter() parser.AuditFilter {
+	return parser.AuditFilter{Users: []string{auditedUser}}
+}
+
+func (r *transcript) AuditEntry(entry parser.AuditEntry) {
+	// Some entries of others come too, to show the time that the log covers. Which ones depends on the writes.
+	if entry.User == auditedUser {
+		r.entries = append(r.entries, entry)
 	}
 }
 
@@ -75,7 +89,8 @@ func checkSame(t *testing.T, got, want *transcript) {
 }
 
 func (r *transcript) String() string {
-	return fmt.Sprintf("%d denials, %d symptoms, %d lines, %d bytes, errors %q", len(r.denials), len(r.symptoms), r.lines, r.bytes, r.errors)
+	return fmt.Sprintf("%d denials, %d symptoms, %d entries, %d lines, %d bytes, errors %q",
+		len(r.denials), len(r.symptoms), len(r.entries), r.lines, r.bytes, r.errors)
 }
 
 // randomLog mixes examples with the records that take several lines, or several pieces.
@@ -112,8 +127,8 @@ func randomLog(random *rand.Rand, records int, examples ...corpus.Example) strin
 
 func auditLine(id int, stage, decision string, code int) string {
 	return fmt.Sprintf(`{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"a%d","stage":%q,"requestURI":"/api/v1/pods","verb":"list",`+
-		`"user":{"username":"amy"},"objectRef":{"resource":"pods","apiVersion":"v1"},"responseStatus":{"code":%d},`+
-		`"annotations":{"authorization.k8s.io/decision":%q}}`+"\n", id, stage, code, decision)
+		`"user":{"username":%q},"objectRef":{"resource":"pods","apiVersion":"v1"},"responseStatus":{"code":%d},`+
+		`"annotations":{"authorization.k8s.io/decision":%q}}`+"\n", id, stage, auditedUser, code, decision)
 }
 
 func TestPiecesGiveWhatASerialReadGives(t *testing.T) {
@@ -122,7 +137,7 @@ func TestPiecesGiveWhatASerialReadGives(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			text := randomLog(random, 120)
 			want := readSerially(text)
-			if len(want.denials) == 0 || len(want.symptoms) == 0 {
+			if len(want.denials) == 0 || len(want.symptoms) == 0 || len(want.entries) == 0 {
 				t.Fatalf("the log proves too little: %s", want)
 			}
 			for _, limit := range []int{300, 5000, 100_000} {

@@ -23,10 +23,7 @@ type buffer struct {
 	ledger        ledger
 	// discarded is the number of bytes that came before data.
 	discarded int64
-
-	// offered is the piece that is being fed, if any. It becomes the host if data moves into it, and then home is data's own storage.
-	offered, host *Piece
-	home          []byte
+	loan      loan
 }
 
 func (b *buffer) wholeLines() []byte { return b.data[:b.wholeEnd] }

@@ -17,13 +17,14 @@ import (
 // headroom holds the history, and an unfinished line or a waiting record of the same size.
 const headroom = 2 * history
 
-// Piece is a part of a file, with the hits in it.
+// Piece is a part of a file.
 //
 //	| headroom | text | unused |
 type Piece struct {
 	storage []byte
 	size    int
-	hits    clue.Hits
+	// guest is the buffer whose data is in the headroom, if any.
+	guest *buffer
 }
 
 // NewPiece returns an empty piece that can hold size bytes.
@@ -32,62 +33,78 @@ func NewPiece(size int) *Piece { return &Piece{storage: make([]byte, headroom+si
 // Text returns the bytes that were read.
 func (p *Piece) Text() []byte { return p.storage[headroom : headroom+p.size] }
 
-// ReadPiece fills a piece and finds its clues. It may run beside other calls of it, and beside those that feed the Stream.
-func (s *Stream) ReadPiece(piece *Piece, file io.ReaderAt, offset int64) (isLast bool, err error) {
-	piece.size, err = file.ReadAt(piece.storage[headroom:], offset)
-	s.prefetcher.Finder().FindAll(piece.Text(), &piece.hits)
+// Read fills the piece. It is the last if the file ends or fails in it.
+func (p *Piece) Read(file io.ReaderAt, offset int64) (isLast bool, err error) {
+	p.size, err = file.ReadAt(p.storage[headroom:], offset)
 	if errors.Is(err, io.EOF) {
 		return true, nil
 	}
 	return err != nil, err
 }
 
-// SearchTwin finds the clues in a piece that another Stream has read. The twin shares its storage, so only one may be borrowed at a time.
-func (s *Stream) SearchTwin(twin, piece *Piece) {
-	twin.storage, twin.size = piece.storage, piece.size
-	s.prefetcher.Finder().FindAll(twin.Text(), &twin.hits)
+// loan is a piece that a buffer may use, with the hits in it. The zero value is none.
+type loan struct {
+	piece *Piece
+	hits  *clue.Hits
+	// home is the buffer's own storage, while its data is in the piece.
+	home []byte
+}
+
+// SearchPiece finds the clues in a piece. It may run beside other calls of it, and beside those that feed the Stream.
+func (s *Stream) SearchPiece(piece *Piece, hits *clue.Hits) {
+	s.prefetcher.Finder().FindAll(piece.Text(), hits)
 }
 
 // Borrow says that a piece's text is fed next. Call [Stream.GiveBack] when it has been.
-func (s *Stream) Borrow(piece *Piece) { s.buffer.offered = piece }
+// Several Streams may borrow one piece, if they are fed one after the other.
+func (s *Stream) Borrow(piece *Piece, hits *clue.Hits) {
+	s.buffer.loan = loan{piece: piece, hits: hits}
+}
 
 // GiveBack lets go of the piece, so that it can be filled again.
 func (s *Stream) GiveBack() {
-	s.buffer.offered = nil
 	s.buffer.leavePiece()
+	s.buffer.loan = loan{}
 }
 
 func (s *Stream) startSearch() {
 	b := &s.buffer
-	if b.host != nil {
-		s.prefetcher.StartWith(b.wholeLines(), &b.host.hits)
+	if b.isInPiece() {
+		s.prefetcher.StartWith(b.wholeLines(), b.loan.hits)
 		return
 	}
 	s.prefetcher.Start(b.wholeLines(), b.current)
 }
 
-// canEnterPiece reports whether block is all of the offered piece, and the data fits in front of it.
+func (b *buffer) isInPiece() bool { return b.loan.piece != nil && b.loan.piece.guest == b }
+
+// canEnterPiece reports whether block is all of the borrowed piece, and the data fits in front of it.
+// A piece without a newline is copied, since the line may have to be cut.
 func (b *buffer) canEnterPiece(block []byte) bool {
-	piece := b.offered
-	if piece == nil || piece.hits.End() == 0 || len(b.data) > headroom {
+	piece := b.loan.piece
+	if piece == nil || b.loan.hits.End() == 0 || len(b.data) > headroom {
 		return false
 	}
 	return len(block) == piece.size && &block[0] == &piece.Text()[0]
 }
 
-// enterPiece appends the offered piece's text to the data, by moving the data.
+// enterPiece appends the borrowed piece's text to the data, by moving the data.
 func (b *buffer) enterPiece() {
-	b.host, b.offered = b.offered, nil
-	b.home = b.data
-	b.data = b.host.storage[headroom-len(b.home) : headroom+b.host.size]
-	copy(b.data, b.home)
+	piece := b.loan.piece
+	if piece.guest != nil {
+		piece.guest.leavePiece()
+	}
+	piece.guest = b
+	b.loan.home = b.data
+	b.data = piece.storage[headroom-len(b.data) : headroom+piece.size]
+	copy(b.data, b.loan.home)
 }
 
 // leavePiece moves what is still needed back to the buffer's own storage.
 func (b *buffer) leavePiece() {
-	if b.host == nil {
+	if !b.isInPiece() {
 		return
 	}
-	b.moveTo(b.home, max(0, b.oldHistory()))
-	b.host, b.home = nil, nil
+	b.moveTo(b.loan.home, max(0, b.oldHistory()))
+	b.loan.piece.guest = nil
 }
