@@ -104,7 +104,7 @@ func randomLog(random *rand.Rand, records int, examples ...corpus.Example) strin
 		}
 		switch random.IntN(6) {
 		case 0:
-			fmt.Fprintf(&log, "%s\n%s\n", denial[:cut], denial[cut:])
+			fmt.Fprintf(&log, "%s\n%s\nI0312 10:00:00.000001 1 x.go:1] retrying\n", denial[:cut], denial[cut:])
 		case 1:
 			const header = "2026-03-12T09:00:00Z "
 			fmt.Fprintf(&log, "%sstderr P %s\n%[1]sstdout F fine\n%[1]sstderr F %[3]s\n", header, denial[:cut], denial[cut:])
@@ -116,7 +116,7 @@ func randomLog(random *rand.Rand, records int, examples ...corpus.Example) strin
 		case 3:
 			log.WriteString(strings.Repeat("I0312 10:00:00.000001 1 x.go:1] all is well\n", random.IntN(300)))
 		case 4:
-			log.WriteString(strings.Repeat("x", random.IntN(20_000)) + " " + denial + "\n")
+			log.WriteString("E0312 10:00:00.000001 1 x.go:1] " + strings.Repeat("x", random.IntN(20_000)) + " " + denial + "\n")
 		case 5:
 			log.WriteString("E0312 10:00:00.000001 1 x.go:1] failed to wait for store caches to sync: timed out waiting for cache to be synced\n")
 		}
