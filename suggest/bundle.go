@@ -58,7 +58,7 @@ func (p Plan) Bundles() []Bundle {
 			continue
 		}
 		id := rbac.Identify(bundle.Subject)
-		bundle.Objects = bundle.objects(reasonFor(id, bundle.Grants), namer.nameOf(bundle.key))
+		bundle.Objects = bundle.objects(reasonFor(id, bundle.Grants, p.Fixes[bundle.Fixes[0]].origin), namer.nameOf(bundle.key))
 		bundle.Objects[0].Extends = p.Fixes[bundle.Fixes[0]].extends(bundle.key.namespace)
 	}
 	return bundles

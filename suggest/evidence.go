@@ -16,6 +16,8 @@ type Evidence struct {
 	// Switches and Limits are what a chart's values can do.
 	Switches []Switch
 	Limits   []Limit
+	// Groups are those that users are known to be in, beyond the ones that Kubernetes adds. A finding's own count too.
+	Groups map[string][]string
 	// Complete says that all of a cluster's roles, bindings and accounts were read, so that what is not here does not exist.
 	Complete bool
 	// UnreadRoles says that some of the cluster's roles could not be read.

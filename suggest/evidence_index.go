@@ -20,7 +20,7 @@ func (p *policy) holdingsOf(id rbac.Identity) *holdings {
 		return held
 	}
 	held := &holdings{byResource: map[string][]int{}, byNamespace: map[string][]int{}}
-	groups, seen := id.Groups(), map[*Binding]bool{}
+	groups, seen := p.groupsOf(id), map[*Binding]bool{}
 	for _, name := range slices.Concat([]string{id.Account, id.User}, groups) {
 		for _, b := range p.bySubject[name] {
 			h := p.resolve(b, id)

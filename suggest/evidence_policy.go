@@ -15,6 +15,8 @@ import (
 // policy evaluates roles and bindings as the API server's RBAC authorizer does.
 type policy struct {
 	defaultNamespace string
+	groups           map[string][]string
+	hasEveryRole     bool
 	roles            map[objectKey]*Role
 	clusterRoles     []*Role
 	// bySubject finds bindings by a subject's name, whatever its kind. byRole finds them by their roleRef's name.
@@ -31,7 +33,7 @@ type objectKey struct {
 // newPolicy indexes the objects of these origins. Of two with one name, the earlier origin's stands.
 func newPolicy(e *Evidence, defaultNamespace string, origins ...Origin) *policy {
 	p := &policy{
-		defaultNamespace: defaultNamespace, roles: map[objectKey]*Role{}, bySubject: map[string][]*Binding{}, byRole: map[string][]*Binding{},
+		defaultNamespace: defaultNamespace, groups: e.Groups, roles: map[objectKey]*Role{}, bySubject: map[string][]*Binding{}, byRole: map[string][]*Binding{},
 		held: map[string]*holdings{}, aggregated: map[*Role][]rbacv1.PolicyRule{},
 	}
 	firstSeenIn := map[objectKey]Origin{}
@@ -44,8 +46,8 @@ func newPolicy(e *Evidence, defaultNamespace string, origins ...Origin) *policy 
 			}
 		}
 	}
-	hasEveryRole := e.Complete && slices.Contains(origins, OriginCluster)
-	if !p.empty() && !hasEveryRole {
+	p.hasEveryRole = e.Complete && slices.Contains(origins, OriginCluster)
+	if !p.empty() && !p.hasEveryRole {
 		p.addDefaultRoles()
 	}
 	return p
@@ -97,6 +99,10 @@ func (p *policy) addRole(r *Role) {
 	if r.Kind == KindClusterRole {
 		p.clusterRoles = append(p.clusterRoles, r)
 	}
+}
+
+func (p *policy) groupsOf(id rbac.Identity) []string {
+	return appendNew(id.Groups(), p.groups[id.User]...)
 }
 
 func (p *policy) empty() bool { return len(p.byRole) == 0 }

@@ -28,6 +28,10 @@ type Refusal struct {
 	Bind Request
 	// Consented says that the user allowed its critical grants.
 	Consented bool
+
+	// count is how often an audit log has it, and implied is what else it needed.
+	count   int
+	implied []Grant
 }
 
 // Call is one request, with what shows who made it and why.
@@ -62,9 +66,14 @@ const (
 
 // ForJob plans one role and binding for each scope, which let a job run again. Refusals that no grant
 // ends get their usual fixes. The options' facts are not used, since the requests leave no gaps.
-func ForJob(job Job, options Options) Plan {
+func ForJob(job Job, options Options) Plan { return newJobPlanner(job, options).plan() }
+
+func newJobPlanner(job Job, options Options) *jobPlanner {
 	options.Facts = Facts{}
-	p := &jobPlanner{planner: newPlanner(nil, options), job: job, history: newHistory(&job), binds: map[string]Request{}}
+	return &jobPlanner{planner: newPlanner(nil, options), job: job, history: newHistory(&job), binds: map[string]Request{}, implied: map[string][]Grant{}}
+}
+
+func (p *jobPlanner) plan() Plan {
 	p.readRefusals()
 	findings := make([]Finding, 0, len(p.problems))
 	needs := p.needs()
@@ -86,7 +95,10 @@ type jobPlanner struct {
 	job     Job
 	history history
 	// binds are the refusals' Bind, by finding.
-	binds map[string]Request
+	binds   map[string]Request
+	implied map[string][]Grant
+	// isUsage says that the refusals stand for requests that were allowed.
+	isUsage bool
 }
 
 // readRefusals folds refusals as their denials would fold, and keeps every name.
@@ -95,13 +107,14 @@ func (p *jobPlanner) readRefusals() {
 	for i := range p.job.Refusals {
 		refused := &p.job.Refusals[i]
 		next := p.readRefusal(refused)
+		p.implied[next.ID] = append(p.implied[next.ID], refused.implied...)
 		first, seen := byID[next.ID]
 		if !seen {
 			byID[next.ID], p.binds[next.ID] = next, refused.Bind
 			p.add(next)
 			continue
 		}
-		first.Count++
+		first.Count += next.Count
 		first.choice.AllowCritical = first.choice.AllowCritical || refused.Consented
 		if first.demand != nil && next.demand != nil {
 			first.demand.requests = append(first.demand.requests, next.demand.requests...)
@@ -111,7 +124,7 @@ func (p *jobPlanner) readRefusals() {
 }
 
 func (p *jobPlanner) readRefusal(refused *Refusal) problem {
-	f := parser.Finding{ID: parser.FindingID(&refused.Denial), Denial: refused.Denial, Count: 1}
+	f := parser.Finding{ID: parser.FindingID(&refused.Denial), Denial: refused.Denial, Count: max(1, refused.count)}
 	if f.Name != "" && f.NameVaries() {
 		f.Names = []string{f.Name}
 	}

@@ -32,6 +32,9 @@ func (p *jobPlanner) needs() map[string]*jobNeed {
 	for _, n := range all {
 		n.grants = live.widen(n.grants)
 	}
+	for _, n := range all {
+		p.addImplied(n, live)
+	}
 	if !p.Exact {
 		p.addLaterLife(all, live)
 	}
@@ -47,7 +50,7 @@ func (p *jobPlanner) needOf(d *demand) *jobNeed {
 			n.notes = append(n.notes, tell("No name is pinned on %s: %s.", r.groupResource(), why))
 		}
 		if !p.Exact && d.naming != namesRequired && parser.IsGeneratedName(r.Name) {
-			n.notes = append(n.notes, tell("%s looks generated, but every name would be too much. If it changes, record again.", r.Name))
+			n.notes = append(n.notes, tell("%s looks generated, but every name would be too much. If it changes, the role must too.", r.Name))
 		}
 		if p.history.createdNamespace(r.Namespace) {
 			n.notes = append(n.notes, tell("The command creates namespace %s. This Role can be applied only once that exists, and is deleted with it.", r.Namespace))
@@ -120,6 +123,22 @@ func (s grantSet) widen(grants []Grant) []Grant {
 	return here
 }
 
+// addImplied adds what the server checked unseen. The create behind an apply is pinned as the apply is.
+func (p *jobPlanner) addImplied(n *jobNeed, live grantSet) {
+	for _, g := range p.implied[n.ID] {
+		if g.Verb == "create" && p.history.names(g.Request) && g.Resource == n.first.Resource {
+			g.Request = p.placed(g.Request)
+			if p.whyUnpinned(g.Request) != "" {
+				g.Name = ""
+			}
+		}
+		if !live[live.widest(g.Request)] {
+			live[g.Request] = !p.isWithheld(g.Request)
+			n.grants = append(n.grants, g)
+		}
+	}
+}
+
 // addLaterLife gives each inferred grant to the first finding of its scope.
 func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 	hosts := map[scope]*jobNeed{}
@@ -148,8 +167,12 @@ func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 
 func (p *jobPlanner) propose(n *jobNeed) []proposal {
 	main := proposal{
-		variant: VariantGrant, cause: CauseMissingRule, gist: gistOf(jobNeeds{n.id, n.scope()}),
-		steps: []step{tell("Only the paths that ran are covered. An error, another option or another object may need more.")},
+		variant: VariantGrant, cause: CauseMissingRule, gist: gistOf(jobNeeds{n.id, n.scope(), p.isUsage}),
+	}
+	if p.isUsage {
+		main.origin = fromUsage
+	} else {
+		main.steps = []step{tell("Only the paths that ran are covered. An error, another option or another object may need more.")}
 	}
 	if n.explanation.isSet() {
 		main.steps = append(main.steps, step{text: n.explanation.value})
@@ -159,28 +182,43 @@ func (p *jobPlanner) propose(n *jobNeed) []proposal {
 	proposals := append([]proposal{main}, main.unpinned()...)
 
 	const manyPermissions = 10
-	if bind := p.binds[n.ID]; bind.Name != "" && len(n.requests) > manyPermissions {
+	held := max(len(n.requests), len(p.implied[n.ID]))
+	if bind := p.binds[n.ID]; bind.Name != "" && held > manyPermissions {
 		bind.User = n.User
-		c := proposal{variant: VariantBypass, cause: CauseMissingRule, gist: orElse(pinnedBind{bind, len(n.requests)})}
-		proposals = append(proposals, c.granting(asGrants([]Request{bind})))
+		c := proposal{variant: VariantBypass, cause: CauseMissingRule, origin: main.origin, gist: orElse(pinnedBind{bind, held, p.isUsage})}
+		grants := asGrants([]Request{bind})
+		if p.isUsage {
+			// The finding is the write itself, which is still needed.
+			grants = append(grants, slices.DeleteFunc(slices.Clone(n.grants), func(g Grant) bool { return g.Resource != n.first.Resource })...)
+		}
+		proposals = append(proposals, c.granting(grants))
 	}
 	return append(proposals, main.clusterWide()...)
 }
 
 type jobNeeds struct {
-	id    rbac.Identity
-	scope scope
+	id      rbac.Identity
+	scope   scope
+	isUsage bool
 }
 
 func (g jobNeeds) String() string {
+	if g.isUsage {
+		return fmt.Sprintf("To do what the log shows, %s needs these permissions %s.", g.id, g.scope)
+	}
 	return fmt.Sprintf("To run the command, %s needs these permissions %s.", g.id, g.scope)
 }
 
 type pinnedBind struct {
 	bind     Request
 	replaces int
+	isUsage  bool
 }
 
 func (g pinnedBind) String() string {
-	return fmt.Sprintf("Give it bind on the role %s alone, in place of the %d permissions that it must hold to bind that role. Then record again for the rest.", g.bind.Name, g.replaces)
+	text := fmt.Sprintf("Give it bind on the role %s alone, in place of the %d permissions that it must hold to bind that role.", g.bind.Name, g.replaces)
+	if g.isUsage {
+		return text
+	}
+	return text + " Then record again for the rest."
 }

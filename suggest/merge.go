@@ -122,7 +122,7 @@ func newDraft(key mergeKey, first *offer) *draft {
 	fix := Fix{
 		Cause: key.cause, Remedy: key.remedy, Recommended: key.recommended, Risk: RiskLow, Subject: key.user, Variant: key.variant,
 		Rank: first.rank, Steps: []string{}, Needs: key.needs.items(), Objects: []Object{}, Fields: first.fields,
-		Settings: first.settings, LeadsWithAdvice: key.gist.leadsWithAdvice(),
+		Settings: first.settings, LeadsWithAdvice: key.gist.leadsWithAdvice(), origin: first.origin,
 	}
 	if len(first.grants) > 0 {
 		fix.Subject = key.receiver
@@ -186,7 +186,7 @@ func (d *draft) finish() Fix {
 func (d *draft) objects() []Object {
 	id := rbac.Identify(d.Subject)
 	if ready := d.key.readyRole; ready.name != "" {
-		return []Object{readyBinding(id, ready, reasonFor(id, d.Grants), "")}
+		return []Object{readyBinding(id, ready, reasonFor(id, d.Grants, d.origin), "")}
 	}
-	return rolesFor(id, d.Grants)
+	return rolesFor(id, d.Grants, d.origin)
 }

@@ -78,7 +78,7 @@ func Rules(grants []Grant) []rbacv1.PolicyRule {
 }
 
 // rolesFor gives each namespace of the grants its own role and binding.
-func rolesFor(id rbac.Identity, grants []Grant) []Object {
+func rolesFor(id rbac.Identity, grants []Grant, origin grantOrigin) []Object {
 	byNamespace := map[string][]Grant{}
 	for _, g := range grants {
 		byNamespace[g.Namespace] = append(byNamespace[g.Namespace], g)
@@ -86,7 +86,7 @@ func rolesFor(id rbac.Identity, grants []Grant) []Object {
 	var objects []Object
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
 		here := byNamespace[namespace]
-		objects = append(objects, pairFor(id, here, reasonFor(id, here), "")...)
+		objects = append(objects, pairFor(id, here, reasonFor(id, here, origin), "")...)
 	}
 	return objects
 }
@@ -120,8 +120,16 @@ func bindingTo(id rbac.Identity, role place) Object {
 	}
 }
 
-// reasonFor says what was denied, or else why the grants were inferred.
-func reasonFor(id rbac.Identity, grants []Grant) string {
+// grantOrigin says what became of the requests that a fix is for.
+type grantOrigin int
+
+const (
+	fromDenials grantOrigin = iota
+	fromUsage
+)
+
+// reasonFor says what was denied or used, or else why the grants were inferred.
+func reasonFor(id rbac.Identity, grants []Grant, origin grantOrigin) string {
 	var denied []string
 	for _, g := range grants {
 		if g.Inferred == "" {
@@ -132,5 +140,9 @@ func reasonFor(id rbac.Identity, grants []Grant) string {
 		return fmt.Sprintf("%s needs this, because %s", id, grants[0].Inferred)
 	}
 	slices.Sort(denied)
-	return fmt.Sprintf("%s was denied %s", id, listed(slices.Compact(denied), ", "))
+	verb := "was denied"
+	if origin == fromUsage {
+		verb = "used"
+	}
+	return fmt.Sprintf("%s %s %s", id, verb, listed(slices.Compact(denied), ", "))
 }

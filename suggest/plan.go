@@ -11,6 +11,9 @@ type Plan struct {
 	// Hints are for symptoms that no finding explains.
 	Hints []Hint `json:"hints"`
 
+	// Shrink is set by [ForUsage]. The findings then stand for requests that were allowed.
+	Shrink *Shrink `json:"shrink,omitempty"`
+
 	// name is [Options.Name].
 	name string
 }
@@ -65,6 +68,8 @@ type Fix struct {
 	Settings []Setting `json:"settings,omitempty"`
 	// LeadsWithAdvice says that the summary names something to try before the grant.
 	LeadsWithAdvice bool `json:"-"`
+
+	origin grantOrigin
 }
 
 // Step is one thing to do or to know.

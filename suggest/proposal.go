@@ -31,6 +31,7 @@ type proposal struct {
 	// readyRole, if set, is a default role that holds exactly the grants.
 	readyRole place
 	fields    []Field
+	origin    grantOrigin
 	settings  []Setting
 }
 

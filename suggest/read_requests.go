@@ -13,10 +13,7 @@ func groupRequests(requests []Request) []*requestGroup {
 	var groups []*requestGroup
 	byID, seen := map[string]*requestGroup{}, map[Request]bool{}
 	for _, r := range requests {
-		denial := parser.Denial{
-			Kind: parser.KindRBAC, User: r.User, Verb: r.Verb, Group: r.Group, Resource: r.Resource, Subresource: r.Subresource,
-			Name: r.Name, Namespace: r.Namespace, Path: r.Path,
-		}
+		denial := denialOf(r)
 		id := parser.FindingID(&denial)
 		if byID[id] == nil {
 			byID[id] = &requestGroup{finding: parser.Finding{ID: id, Denial: denial}}
@@ -34,6 +31,13 @@ func groupRequests(requests []Request) []*requestGroup {
 		}
 	}
 	return groups
+}
+
+func denialOf(r Request) parser.Denial {
+	return parser.Denial{
+		Kind: parser.KindRBAC, User: r.User, Verb: r.Verb, Group: r.Group, Resource: r.Resource, Subresource: r.Subresource,
+		Name: r.Name, Namespace: r.Namespace, Path: r.Path,
+	}
 }
 
 func (p *planner) readRequests(group *requestGroup) problem {

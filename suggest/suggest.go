@@ -10,6 +10,7 @@
 package suggest
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/clients"
@@ -75,6 +76,7 @@ type subject struct {
 }
 
 func newPlanner(findings []parser.Finding, options Options) *planner {
+	options.Evidence.Groups = GroupsIn(findings, options.Evidence.Groups)
 	p := &planner{
 		Options: options, knowledge: newKnowledge(&options),
 		users: map[string]bool{}, accountsBySource: map[string][]string{}, bySubject: map[string]*subject{},
@@ -90,6 +92,18 @@ func newPlanner(findings []parser.Finding, options Options) *planner {
 		}
 	}
 	return p
+}
+
+// GroupsIn adds to known the groups that the findings' audit entries give their users. A user's latest finding stands, as a person may leave a group.
+func GroupsIn(findings []parser.Finding, known map[string][]string) map[string][]string {
+	groups := map[string][]string{}
+	for i := range findings {
+		if f := &findings[i]; len(f.Groups) > 0 {
+			groups[f.User] = f.Groups
+		}
+	}
+	maps.Copy(groups, known)
+	return groups
 }
 
 func (p *planner) concerns(d *parser.Denial) bool { return p.keeps(d, p.users[p.Subject]) }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/triage"
@@ -11,7 +12,7 @@ import (
 
 // print writes the result, or what is left of it if it has been streamed.
 func (a *app) print(session *triage.Session, plan suggest.Plan) error {
-	if len(plan.Findings) == 0 {
+	if len(plan.Findings) == 0 && plan.Shrink == nil {
 		a.sayNothingFound(session, len(plan.Hints))
 	}
 	format := a.output.format()
@@ -28,6 +29,9 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 		for _, notice := range report.Notices(plan) {
 			a.say(notice)
 		}
+	}
+	if plan.Shrink != nil && (format.Cautions != report.InFull || format.Streams) {
+		a.say(strings.TrimSuffix(report.Shrinking(plan), "\n"))
 	}
 	if format.Cautions != report.InFull {
 		for i := range plan.Hints {
@@ -66,6 +70,9 @@ func (a *app) sayNothingFound(session *triage.Session, hints int) {
 		a.say(fmt.Sprintf("no denials of %s in %s; --subject left out %d of others", a.options.Subject, read, others) + leadIntoHints(hints))
 	} else {
 		a.say("no denials in " + read + leadIntoHints(hints))
+	}
+	if hints == 0 && session.Input.SawAuditLog() {
+		a.say("that is an audit log; to turn what an account was allowed to do into its smallest role, run: rbactriage shrink LOG")
 	}
 }
 

@@ -26,6 +26,7 @@ const rootHelp = `Examples:
   rbactriage op.log --rbac deploy/ -o diff            find the fault in your manifests, and patch them
   rbactriage pods deploy/op -n shop -f                follow a workload's pods and events
   rbactriage record --subject ci:deploy -- ./ship.sh  run a command, and get the role that it needs
+  rbactriage shrink audit.log --subject ci:bot        replace cluster-admin with what was used
   rbactriage fixes list                               see what has been granted; also merge and undo
   rbactriage demo                                     try it on built-in examples
 
@@ -58,7 +59,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.podsCommand(), a.recordCommand(), a.fixesCommand(), a.demoCommand())
+	root.AddCommand(a.podsCommand(), a.recordCommand(), a.shrinkCommand(), a.fixesCommand(), a.demoCommand())
 	a.registerCompletions(root)
 	return root
 }

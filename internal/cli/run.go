@@ -94,10 +94,17 @@ func (a *app) conclude(ctx context.Context, session *triage.Session, interrupted
 }
 
 func (a *app) exitFor(session *triage.Session, plan suggest.Plan) error {
+	if plan.Shrink != nil {
+		return a.exitWith(session, len(plan.Shrink.Wide) > 0)
+	}
+	return a.exitWith(session, len(plan.Findings) > 0)
+}
+
+func (a *app) exitWith(session *triage.Session, hasFindings bool) error {
 	switch {
 	case session.Status().Failed:
 		return exitStatus(exitFailure)
-	case a.exitCode && len(plan.Findings) > 0:
+	case a.exitCode && hasFindings:
 		return exitStatus(exitFindings)
 	}
 	return nil

@@ -24,6 +24,7 @@ type Client struct {
 	Context, Server, Namespace string
 
 	config *rest.Config
+	groups map[string][]string
 }
 
 var errNotConfigured = errors.New("no cluster is configured: pass --kubeconfig or --context, or set KUBECONFIG")

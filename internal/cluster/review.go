@@ -23,6 +23,13 @@ type reviewStatus = authorizationv1.SubjectAccessReviewStatus
 // ErrMayNotReview means that every way of asking the cluster about a request was refused.
 var ErrMayNotReview = errors.New("you may not run access reviews for this subject (create subjectaccessreviews), so the cluster's own answer is missing")
 
+// WithGroups returns a client whose reviews take users to be in these groups too.
+func (c *Client) WithGroups(groups map[string][]string) *Client {
+	with := *c
+	with.groups = groups
+	return &with
+}
+
 // Review asks the cluster whether it allows each request. With an error, it returns the answers that it did get.
 func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[suggest.Request]bool, error) {
 	var mu sync.Mutex
@@ -60,6 +67,7 @@ func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[su
 // review tries each way of asking in turn, until one is not refused.
 func (c *Client) review(ctx context.Context, request suggest.Request) (status reviewStatus, err error) {
 	spec := reviewSpec(request)
+	spec.Groups = append(spec.Groups, c.groups[request.User]...)
 	status, err = c.reviewAsClusterAdmin(ctx, spec)
 	if apierrors.IsForbidden(err) && fitsInPath(request.Namespace) {
 		status, err = c.reviewAsNamespaceAdmin(ctx, spec, request.Namespace)
@@ -133,6 +141,6 @@ func (c *Client) actingAs(ctx context.Context, user string) (authorizationclient
 		return c.API.AuthorizationV1(), nil
 	}
 	config := rest.CopyConfig(c.config)
-	config.Impersonate = rest.ImpersonationConfig{UserName: user}
+	config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: c.groups[user]}
 	return authorizationclient.NewForConfig(config)
 }

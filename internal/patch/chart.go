@@ -12,7 +12,11 @@ import (
 
 // inChart tries the user's values, the account's own role, a new template, and last a role outside the chart.
 func (p *patcher) inChart(c *manifest.Chart, evidence *suggest.Evidence, n need) []attempt {
-	inValues, attempts := extraRules(c, n), p.extensions(n)
+	var inValues []attempt
+	if !p.replaces {
+		inValues = extraRules(c, n)
+	}
+	attempts := p.extensions(n)
 	if c.IsPacked {
 		why := fmt.Sprintf("%s is an archive, which cannot be edited%s", c.Path, valuesRemark(c, n))
 		attempts = append(attempts, separately(n, folderBeside(c), why))

@@ -45,6 +45,8 @@ type patcher struct {
 	// authorizer knows the sources as they are, and the cluster too.
 	authorizer *suggest.Authorizer
 	users      []string
+	// replaces says that the plan is to take the place of the subject's roles, so none of those is added to.
+	replaces bool
 
 	draft *draft
 	// held is all that the sources give with the draft.
@@ -56,7 +58,7 @@ type patcher struct {
 // If any part cannot be proved, the error says why, and there is no patch.
 func Make(plan suggest.Plan, deployment *manifest.Deployment, options suggest.Options) (report.Patch, error) {
 	p := &patcher{
-		deployment: deployment, options: options, authorizer: suggest.NewAuthorizer(options.Evidence, options.Namespace), draft: newDraft(),
+		deployment: deployment, options: options, authorizer: suggest.NewAuthorizer(options.Evidence, options.Namespace), draft: newDraft(), replaces: plan.Shrink != nil,
 	}
 	for i := range plan.Findings {
 		p.users = append(p.users, plan.Findings[i].User)
@@ -85,7 +87,7 @@ func (p *patcher) tasksFor(plan suggest.Plan) []task {
 		n := need{Bundle: bundle, id: rbac.Identify(bundle.Subject), namespace: bundle.Objects[0].Metadata.Namespace}
 		// A value that was set may have brought them.
 		isMet := !slices.ContainsFunc(n.Grants, func(g suggest.Grant) bool { return !p.held[g.Request] })
-		if !bundle.Withheld && !isMet {
+		if !bundle.Withheld && (!isMet || p.replaces) {
 			tasks = append(tasks, task{n, p.attemptsFor(n)})
 		}
 	}

@@ -17,7 +17,7 @@ func (n need) rules() []rbacv1.PolicyRule { return n.Objects[0].Rules }
 
 // ownRoles lists the roles that could take a need's rules, those that are about the same things first.
 func (p *patcher) ownRoles(n need) []suggest.Role {
-	if n.rules() == nil {
+	if n.rules() == nil || p.replaces {
 		return nil
 	}
 	roles := p.authorizer.OwnRoles(n.Subject, n.namespace)
@@ -136,7 +136,7 @@ func (f *file) valuesIn(entry item, key ruleKey) (blockList, bool) {
 
 // widerRoleNote points to the subject's ClusterRole, where a grant in one namespace gets a role of its own.
 func (p *patcher) widerRoleNote(n need) []string {
-	if n.namespace == "" || n.rules() == nil {
+	if n.namespace == "" || n.rules() == nil || p.replaces {
 		return nil
 	}
 	roles := p.authorizer.OwnRoles(n.Subject, "")

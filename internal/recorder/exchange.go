@@ -70,39 +70,19 @@ func (e *exchange) describeCall() {
 	if c.Resource == "namespaces" && c.Group == "" {
 		c.Namespace = c.Name
 	}
-	c.Caller = callerOf(c, e.request)
+	c.Recognise(e.request.UserAgent(), e.request.URL.RawQuery)
 }
 
+// toolOf reads the header in which kubectl names its command.
 func toolOf(request *http.Request) suggest.Tool {
-	switch {
-	case strings.HasPrefix(request.UserAgent(), "Helm/"):
-		return suggest.ToolHelm
-	case request.Header.Get("Kubectl-Command") == "kubectl apply":
+	switch request.Header.Get("Kubectl-Command") {
+	case "":
+		return ""
+	case "kubectl apply":
 		return suggest.ToolKubectlApply
-	case request.URL.Query().Get("fieldManager") == "kubectl-client-side-apply":
-		return suggest.ToolKubectlApply
-	case request.Header.Get("Kubectl-Command") != "":
+	default:
 		return suggest.ToolKubectl
 	}
-	return ""
-}
-
-func callerOf(c *suggest.Call, request *http.Request) parser.Caller {
-	writes := c.Verb == "create" || c.Verb == "update" || c.Verb == "patch"
-	switch {
-	case c.Verb == "list" || c.Verb == "watch":
-		if apiurl.IsReflectors(request.URL.RawQuery) {
-			return parser.CallerReflector
-		}
-	case c.Tool != "":
-	case c.Resource == "events" && writes:
-		return parser.CallerEventRecorder
-	case c.Resource == "leases" && c.Group == "coordination.k8s.io":
-		if writes || strings.Contains(request.UserAgent(), "leader-election") {
-			return parser.CallerLeaderElection
-		}
-	}
-	return ""
 }
 
 // attempt gives the request with a body that has not been read.

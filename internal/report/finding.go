@@ -36,11 +36,20 @@ func Scope(f *parser.Finding) string {
 	return safe.Line(f.Namespace)
 }
 
+func headlineIn(plan suggest.Plan, f *suggest.Finding) string {
+	if plan.Shrink != nil {
+		return headline(&f.Finding, "used")
+	}
+	return Headline(&f.Finding)
+}
+
 // Headline describes a finding in one line.
-func Headline(f *parser.Finding) string {
+func Headline(f *parser.Finding) string { return headline(f, "cannot") }
+
+func headline(f *parser.Finding, outcome string) string {
 	line := Request(f)
 	if f.Kind == parser.KindRBAC {
-		line = Subject(f.User) + " cannot " + line
+		line = Subject(f.User) + " " + outcome + " " + line
 	}
 	if f.Namespace != "" {
 		return line + " in " + Scope(f)

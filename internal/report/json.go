@@ -20,6 +20,7 @@ type document struct {
 	Fixes    []suggest.Fix     `json:"fixes"`
 	Objects  []suggest.Object  `json:"objects"`
 	Hints    []suggest.Hint    `json:"hints"`
+	Shrink   *suggest.Shrink   `json:"shrink,omitempty"`
 }
 
 // orEmpty keeps a list from being written as null.
@@ -46,7 +47,7 @@ func encodeJSON(plan suggest.Plan, indent string) string {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", indent)
-	whole := document{Version: jsonVersion, Findings: orEmpty(plan.Findings), Fixes: orEmpty(plan.Fixes), Objects: orEmpty(plan.Objects()), Hints: orEmpty(plan.Hints)}
+	whole := document{Version: jsonVersion, Findings: orEmpty(plan.Findings), Fixes: orEmpty(plan.Fixes), Objects: orEmpty(plan.Objects()), Hints: orEmpty(plan.Hints), Shrink: plan.Shrink}
 	_ = encoder.Encode(whole) // A plan is plain data, and a Builder cannot fail.
 	return escapeUnprintable(encoded.String())
 }

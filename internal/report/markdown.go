@@ -50,6 +50,9 @@ func markdown(plan suggest.Plan, patch Patch) string {
 }
 
 func markdownHead(plan suggest.Plan) string {
+	if plan.Shrink != nil {
+		return "## rbactriage: the role for what the log shows\n\n"
+	}
 	if len(plan.Findings) == 0 {
 		return "## rbactriage: no denials in what was read\n\n"
 	}
@@ -71,10 +74,13 @@ func markdownBlocks(plan suggest.Plan) []string {
 	const mostDenials = 10
 	findings := findingsByID(plan)
 	var blocks []string
+	if plan.Shrink != nil {
+		blocks = []string{fenced("text", Shrinking(plan))}
+	}
 	for _, s := range sections(plan) {
 		var text strings.Builder
 		for _, id := range s.fix.Findings[:min(len(s.fix.Findings), mostDenials)] {
-			text.WriteString(Headline(&findings[id].Finding) + "\n")
+			text.WriteString(headlineIn(plan, findings[id]) + "\n")
 		}
 		if more := len(s.fix.Findings) - mostDenials; more > 0 {
 			fmt.Fprintf(&text, "and %d more\n", more)

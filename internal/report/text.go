@@ -19,7 +19,7 @@ func text(plan suggest.Plan) string {
 		}
 		for _, id := range s.fix.Findings {
 			f := findings[id]
-			fmt.Fprintf(&out, "%s (%dx, first at %s:%d)\n", Headline(&f.Finding), f.Count, safe.Line(f.Source), f.Line)
+			fmt.Fprintf(&out, "%s (%dx, first at %s:%d)\n", headlineIn(plan, f), f.Count, safe.Line(f.Source), f.Line)
 		}
 		fmt.Fprintf(&out, "  Cause: %s. Fix: %s. Risk: %s.\n", s.fix.Cause, s.fix.Remedy, s.fix.Risk)
 		describe(&out, s.lines, s.fix.Grants, "  ")
@@ -27,6 +27,9 @@ func text(plan suggest.Plan) string {
 			fmt.Fprintf(&out, "  Alternative (%s, %s risk), with --prefer %s:\n", other.Remedy, other.Risk, other.Variant)
 			describe(&out, explainBeside(other, s.fix), other.Grants, "    ")
 		}
+	}
+	if plan.Shrink != nil {
+		return out.String() + "\n" + Shrinking(plan)
 	}
 	return out.String() + hintText(plan)
 }

@@ -23,6 +23,8 @@ type Cluster struct {
 	changes *changes
 	notices *Notices
 	plan    func() suggest.Plan
+	// groups gives those that the input shows users to be in.
+	groups func() map[string][]string
 
 	mu      sync.Mutex
 	client  *cluster.Client
@@ -30,8 +32,8 @@ type Cluster struct {
 	reviews map[suggest.Request]bool
 }
 
-func newCluster(c *changes, notices *Notices, plan func() suggest.Plan) *Cluster {
-	return &Cluster{changes: c, notices: notices, plan: plan, reviews: map[suggest.Request]bool{}}
+func newCluster(c *changes, notices *Notices, plan func() suggest.Plan, groups func() map[string][]string) *Cluster {
+	return &Cluster{changes: c, notices: notices, plan: plan, groups: groups, reviews: map[suggest.Request]bool{}}
 }
 
 // Use makes a cluster the evidence.
@@ -79,7 +81,11 @@ func (c *Cluster) Diagnose(ctx context.Context) error {
 	if err := c.readObjects(ctx, client); err != nil {
 		return err
 	}
-	_, err := c.review(ctx, client, requestsIn(c.plan()))
+	plan := c.plan()
+	if plan.Shrink != nil {
+		return nil // Its requests were allowed, so a review says nothing.
+	}
+	_, err := c.review(ctx, client, requestsIn(plan))
 	if errors.Is(err, cluster.ErrMayNotReview) {
 		c.notices.Warn(err)
 		return nil
@@ -143,7 +149,7 @@ func requestsIn(plan suggest.Plan) []suggest.Request {
 
 // review asks the cluster, and keeps its answers as evidence.
 func (c *Cluster) review(ctx context.Context, client *cluster.Client, requests []suggest.Request) (map[suggest.Request]bool, error) {
-	answers, err := client.Review(ctx, requests)
+	answers, err := client.WithGroups(c.groups()).Review(ctx, requests)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for r, allowed := range answers {

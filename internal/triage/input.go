@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/usage"
 	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -16,11 +17,14 @@ import (
 type Input struct {
 	// KeepFresh, if set before any source starts, queues new findings for TakeFresh, and new symptoms for TakeFreshHints.
 	KeepFresh bool
+	// Usage, if set before any source starts, takes the audit entries, and the denials are not kept.
+	Usage *usage.Collector
 
 	changes *changes
 	notices *Notices
 
 	lines, bytes atomic.Int64
+	sawAudit     atomic.Bool
 	// clock is the time of the last Progress, which is cheaper than the time of each denial.
 	clock atomic.Int64
 
@@ -58,6 +62,9 @@ func newInput(c *changes, notices *Notices) *Input {
 
 // Denial implements source.Sink.
 func (in *Input) Denial(d parser.Denial) {
+	if in.Usage != nil {
+		return
+	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.read.Denials++

@@ -4,6 +4,7 @@ package triage
 
 import (
 	"cmp"
+	"slices"
 	"sync/atomic"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
@@ -45,7 +46,7 @@ func NewSession(options suggest.Options) *Session {
 	s.Notices = newNotices(s.changes)
 	s.Input = newInput(s.changes, s.Notices)
 	s.Choices = newChoices(s.changes)
-	s.Cluster = newCluster(s.changes, s.Notices, s.Plan)
+	s.Cluster = newCluster(s.changes, s.Notices, s.Plan, func() map[string][]string { return suggest.GroupsIn(s.Input.Findings(), nil) })
 	return s
 }
 
@@ -78,7 +79,21 @@ func (s *Session) Plan() suggest.Plan {
 	if job := s.Job(); job != nil {
 		return suggest.ForJob(*job, options)
 	}
+	if s.Input.Usage != nil {
+		return suggest.ForUsage(s.Input.usageOf(s.options.Facts), options)
+	}
 	return suggest.Suggest(findings, options)
+}
+
+// Gaps sets what each user in an audit log did against what it holds, the widest gap first.
+func (s *Session) Gaps() []*suggest.Shrink {
+	options, _ := s.optionsFor(nil)
+	var gaps []*suggest.Shrink
+	for _, used := range s.Input.Usage.All() {
+		gaps = append(gaps, suggest.ForUsage(used, options).Shrink)
+	}
+	slices.SortStableFunc(gaps, suggest.CompareGaps)
+	return gaps
 }
 
 // Patch returns the change to the manifests that a plan of the session comes to.
@@ -114,6 +129,9 @@ func (s *Session) deniedIn(findings []parser.Finding) []suggest.Request {
 	}
 	for i := range findings {
 		add(&findings[i].Denial)
+	}
+	if s.Input.Usage != nil {
+		return []suggest.Request{{User: s.options.User()}}
 	}
 	if job := s.Job(); job != nil {
 		for i := range job.Refusals {

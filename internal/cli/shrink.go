@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rbactriage/rbactriage/internal/builtin"
+	"github.com/rbactriage/rbactriage/internal/gcpace"
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/internal/usage"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const shrinkHelp = `Give the smallest role for what an audit log shows that a subject was allowed to do.
+
+Examples:
+  rbactriage shrink audit.log                                    list the log's accounts, the widest gap first
+  rbactriage shrink audit.log logs/ --subject ci:bot             the role for one of them
+  rbactriage shrink audit.log --subject ci:bot --from-cluster    also what it holds and never used, and how to remove that
+
+It never removes anything itself.`
+
+func (a *app) shrinkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "shrink [FILE | DIR | -]...",
+		Short: "Replace a wide role with what an audit log shows was used",
+		Long:  shrinkHelp,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := a.checkShrinking(paths); err != nil {
+				return err
+			}
+			in, err := a.textInput(nil, paths)
+			if err != nil {
+				return err
+			}
+			return a.shrink(cmd.Context(), in)
+		},
+	}
+}
+
+func (a *app) checkShrinking(paths []string) error {
+	isListing := a.options.Subject == ""
+	switch {
+	case len(paths) == 0 && a.inIsTerminal():
+		return errors.New("shrink needs an audit log: rbactriage shrink audit.log")
+	case a.tui || a.follow:
+		return errors.New("shrink prints its result when the log ends, so it takes neither --tui nor -f")
+	case isListing && (a.apply || !slices.Contains([]string{"", "text", "json"}, a.output.String())):
+		return errors.New("without --subject, shrink lists the log's accounts as text or json; pass --subject for one's role")
+	}
+	return nil
+}
+
+func (a *app) shrink(ctx context.Context, in input) error {
+	gcpace.SetSteady(200) // As for any input that ends.
+	session := a.startSession(in, true)
+	session.Input.Usage = usage.For()
+	if a.options.Subject != "" {
+		session.Input.Usage = usage.For(a.options.Subject, a.options.User())
+	}
+	reading, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	in.live = false // A role from half a log is of no use.
+	if err := a.readPlainly(reading, session, in); err != nil {
+		return err
+	}
+	if reading.Err() != nil {
+		return errors.New("interrupted; a role from part of the log would lack permissions, so none is given")
+	}
+	stop()
+	if err := session.Input.Usage.Err(); err != nil {
+		session.Notices.Fail(err)
+	}
+	switch {
+	case !session.Input.SawAuditLog():
+		return errors.New("the input has no audit entries; shrink reads the API server's audit log, or an export of it")
+	case a.options.Subject == "":
+		return a.listGaps(ctx, session)
+	case session.Plan().Shrink.Requests == 0:
+		return fmt.Errorf("the log has no allowed request of %s; without --subject, shrink lists its accounts", a.options.Subject)
+	case a.apply && session.Status().Failed:
+		a.apply = false
+		a.say("not all of the log was read, so nothing will be applied")
+	}
+	return a.conclude(ctx, session, false)
+}
+
+func (a *app) listGaps(ctx context.Context, session *triage.Session) error {
+	if err := session.Cluster.Diagnose(ctx); err != nil {
+		session.Notices.Fail(err)
+	}
+	all := session.Gaps()
+	gaps := slices.DeleteFunc(slices.Clone(all), func(s *suggest.Shrink) bool { return builtin.InControlPlane(s.Subject) })
+	if len(gaps) == 0 {
+		return errors.New("the log has no request of anyone but Kubernetes' own components")
+	}
+	render := report.GapsText
+	if a.output.String() == "json" {
+		render = report.GapsJSON
+	}
+	if _, err := io.WriteString(a.Out, render(gaps)); err != nil {
+		return err
+	}
+	if own := len(all) - len(gaps); own > 0 {
+		a.say(fmt.Sprintf("%d of Kubernetes' own identities are left out", own))
+	}
+	if !gaps[0].HasEvidence {
+		a.say("what each holds is taken from the authorizer's reasons, and known only for Kubernetes' own roles; --from-cluster reads the rest")
+	}
+	a.say("for one's role, add --subject")
+	return a.exitWith(session, len(gaps[0].Wide) > 0)
+}

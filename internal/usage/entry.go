@@ -1,0 +1,100 @@
+package usage
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// body is the part of an object that the server's own checks look at.
+type body struct {
+	Kind            string
+	Metadata        metav1.ObjectMeta
+	Rules           []rbacv1.PolicyRule
+	AggregationRule *rbacv1.AggregationRule
+	RoleRef         rbacv1.RoleRef
+	Spec            struct{ SignerName string }
+}
+
+// bodyOf prefers the answer, which is the whole object. A patch is that only if it is an apply, which has a kind.
+func bodyOf(e *parser.AuditEntry) (body, bool) {
+	for _, text := range [][]byte{e.ResponseObject, e.RequestObject} {
+		var b body
+		if len(text) > 0 && json.Unmarshal(text, &b) == nil && b.Kind != "" && b.Kind != "Status" {
+			return b, true
+		}
+	}
+	return body{}, false
+}
+
+func useOf(e *parser.AuditEntry) suggest.Use {
+	use := suggest.Use{Count: 1, Source: e.Source, Line: e.Line}
+	use.Request = suggest.Request{Verb: e.Verb, Group: e.Group, Resource: e.Resource, Subresource: e.Subresource, Name: e.Name, Namespace: e.Namespace, Path: e.Path}
+	_, query, _ := strings.Cut(e.URI, "?")
+	use.Recognise(e.UserAgent, query)
+	use.Created = e.Code == http.StatusCreated && (e.Verb == "patch" || e.Verb == "update")
+	// An entry has no content type, and only an apply may have force.
+	use.ServerSide = e.Verb == "patch" && (use.Created || strings.Contains(query, "force="))
+
+	var b body
+	b, use.HasBody = bodyOf(e)
+	use.GenerateName, use.Owned = b.Metadata.GenerateName, len(b.Metadata.OwnerReferences) > 0
+	if b.Spec.SignerName != "" {
+		use.Signers = []string{b.Spec.SignerName}
+	}
+	// An update repeats the owners that another has set, which is not checked.
+	if e.Verb != "create" && !use.Created {
+		return use
+	}
+	for _, owner := range b.Metadata.OwnerReferences {
+		if owner.BlockOwnerDeletion != nil && *owner.BlockOwnerDeletion {
+			use.BlockedOwners = append(use.BlockedOwners, parser.Object{Group: schema.FromAPIVersionAndKind(owner.APIVersion, "").Group, Kind: owner.Kind})
+		}
+	}
+	return use
+}
+
+// learnWritten keeps each version of a role or binding that was written.
+func (a *account) learnWritten(e *parser.AuditEntry) {
+	b, hasBody := bodyOf(e)
+	if !hasBody || !a.isNew(fmt.Sprint(b.Kind, e.Namespace, e.Name, b.Rules, b.RoleRef)) {
+		return
+	}
+	kind := suggest.ObjectKind(b.Kind)
+	switch kind {
+	case suggest.KindRole, suggest.KindClusterRole:
+		a.Written.Roles = append(a.Written.Roles, suggest.Role{Kind: kind, Name: e.Name, Namespace: e.Namespace, Rules: b.Rules, Aggregation: b.AggregationRule})
+	case suggest.KindRoleBinding, suggest.KindClusterRoleBinding:
+		a.Written.Bindings = append(a.Written.Bindings, suggest.Binding{Kind: kind, Name: e.Name, Namespace: e.Namespace, RoleRef: b.RoleRef})
+	}
+}
+
+// impersonationsIn lists what the real sender needed, to act as the entry's user.
+func impersonationsIn(e *parser.AuditEntry) []suggest.Use {
+	id := rbac.Identify(e.User)
+	requests := []suggest.Request{{Resource: "users", Name: id.User}}
+	if id.IsAccount() {
+		requests = []suggest.Request{{Resource: "serviceaccounts", Name: id.Account, Namespace: id.Namespace}}
+	}
+	for _, group := range e.Groups {
+		if !slices.Contains(id.Groups(), group) {
+			requests = append(requests, suggest.Request{Resource: "groups", Name: group})
+		}
+	}
+	uses := make([]suggest.Use, len(requests))
+	for i, r := range requests {
+		r.Verb = "impersonate"
+		uses[i] = suggest.Use{Call: suggest.Call{Request: r}, Count: 1, Source: e.Source, Line: e.Line}
+	}
+	return uses
+}
