@@ -1,0 +1,129 @@
+package usage
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+const bot = "system:serviceaccount:ci:bot"
+
+// did is an allowed request in namespace shop, from "VERB RESOURCE[.GROUP][/SUB] [NAME]".
+func did(request string, changes ...func(*parser.AuditEntry)) parser.AuditEntry {
+	words := append(strings.Fields(request), "")
+	e := parser.AuditEntry{User: bot, Stage: "ResponseComplete", Verb: words[0], Name: words[2], Namespace: "shop", Decision: "allow", Code: 200}
+	typeName, sub, _ := strings.Cut(words[1], "/")
+	e.Resource, e.Group, _ = strings.Cut(typeName, ".")
+	e.Subresource = sub
+	for _, change := range changes {
+		change(&e)
+	}
+	return e
+}
+
+func code(status int) func(*parser.AuditEntry) { return func(e *parser.AuditEntry) { e.Code = status } }
+
+func sending(object string) func(*parser.AuditEntry) {
+	return func(e *parser.AuditEntry) { e.RequestObject = []byte(object) }
+}
+
+func clusterWide(e *parser.AuditEntry) { e.Namespace = "" }
+
+func planOf(entries []parser.AuditEntry) suggest.Plan {
+	c := For(bot)
+	for i := range entries {
+		c.Add(&entries[i])
+	}
+	return suggest.ForUsage(c.Of(bot), suggest.Options{})
+}
+
+func TestTheRoleForALog(t *testing.T) {
+	const (
+		roles, bindings = "roles.rbac.authorization.k8s.io", "rolebindings.rbac.authorization.k8s.io"
+		approval        = "update certificatesigningrequests.certificates.k8s.io/approval c"
+	)
+	var manyMaps, manySecrets []parser.AuditEntry
+	for i := range maxNames + 1 {
+		manyMaps, manySecrets = append(manyMaps, did(fmt.Sprint("get configmaps m", i))), append(manySecrets, did(fmt.Sprint("get secrets s", i)))
+	}
+	for name, c := range map[string]struct {
+		entries []parser.AuditEntry
+		// An inferred grant ends in a plus.
+		want, says string
+	}{
+		"a name stays pinned":     {[]parser.AuditEntry{did("get configmaps a", code(404))}, `get configmaps "a" in shop`, ""},
+		"a POST has no name":      {[]parser.AuditEntry{did("create services a", code(201))}, "create services in shop", "whether the objects that it writes have owners"},
+		"a refusal is only named": {[]parser.AuditEntry{did("list pods"), did("list secrets", code(403))}, "list pods in shop", "list secrets in shop (1x)"},
+		"everyone may do these": {[]parser.AuditEntry{
+			did("list pods"), {User: bot, Verb: "get", Path: "/apis/apps/v1", Decision: "allow"},
+			did("create selfsubjectaccessreviews.authorization.k8s.io", clusterWide),
+		}, "list pods in shop", "need 1 permissions"},
+		"another's request":     {[]parser.AuditEntry{did("list pods"), did("list secrets", func(e *parser.AuditEntry) { e.User = "amy" })}, "list pods in shop", ""},
+		"an apply that creates": {[]parser.AuditEntry{did("patch services a", code(201))}, `patch services "a" in shop, create services "a" in shop+`, ""},
+		"an informer's watch": {
+			[]parser.AuditEntry{did("watch pods", func(e *parser.AuditEntry) { e.URI = "/?allowWatchBookmarks=true" })}, "watch pods in shop, list pods in shop+", "",
+		},
+		"a role and a binding": {[]parser.AuditEntry{
+			did("create "+roles+" r", sending(`{"kind":"Role","rules":[{"apiGroups":[""],"resources":["pods"],"verbs":["get"]}]}`)),
+			did("create "+bindings+" b", sending(`{"kind":"RoleBinding","roleRef":{"kind":"Role","name":"r"}}`)),
+		}, "create " + roles + " in shop, get pods in shop+, create " + bindings + " in shop", ""},
+		"a role with no body":   {[]parser.AuditEntry{did("create " + roles + " r")}, "create " + roles + " in shop", "must hold all that Role shop/r grants"},
+		"a signer":              {[]parser.AuditEntry{did(approval, clusterWide, sending(`{"kind":"CertificateSigningRequest","spec":{"signerName":"a.io/b"}}`))}, `update certificatesigningrequests.certificates.k8s.io/approval "c" cluster-wide, approve signers.certificates.k8s.io "a.io/b" cluster-wide+`, ""},
+		"a signer with no body": {[]parser.AuditEntry{did(approval, clusterWide)}, `update certificatesigningrequests.certificates.k8s.io/approval "c" cluster-wide`, "approve on the signer"},
+		"a blocked owner": {
+			[]parser.AuditEntry{did("create services a", sending(`{"kind":"Service","metadata":{"ownerReferences":[{"apiVersion":"apps/v1","kind":"Deployment","blockOwnerDeletion":true}]}}`))},
+			"create services in shop, update deployments.apps/finalizers in shop+", "",
+		},
+		"impersonation": {
+			[]parser.AuditEntry{did("list secrets", func(e *parser.AuditEntry) { e.User, e.Impersonator = "amy", bot })}, `impersonate users "amy" cluster-wide`, "",
+		},
+		"many names are every name": {manyMaps, "get configmaps in shop", ""},
+		"but not of secrets":        {manySecrets, "", "need 33 permissions"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan := planOf(c.entries)
+			var grants []string
+			for _, bundle := range plan.Bundles() {
+				for _, g := range bundle.Grants {
+					text := report.Permission(g.Request) + strings.Repeat("+", min(1, len(g.Inferred)))
+					if len(grants) == 0 || grants[len(grants)-1] != text {
+						grants = append(grants, text)
+					}
+				}
+			}
+			if got := strings.Join(grants, ", "); got != c.want && c.want != "" {
+				t.Errorf("got %s\nwant %s", got, c.want)
+			}
+			if said := strings.Join(strings.Fields(report.Shrinking(plan)), " "); !strings.Contains(said, c.says) {
+				t.Errorf("want %q in %s", c.says, said)
+			}
+		})
+	}
+}
+
+func TestTheStagesOfARequestCountOnce(t *testing.T) {
+	stage := func(id, name string) func(*parser.AuditEntry) {
+		return func(e *parser.AuditEntry) { e.ID, e.Stage = id, name }
+	}
+	received := parser.AuditEntry{ID: "1", User: bot, Stage: "RequestReceived", Verb: "watch", Resource: "pods"}
+	plan := planOf([]parser.AuditEntry{
+		received, did("watch pods", stage("1", "ResponseStarted")), did("watch pods", stage("2", "ResponseStarted")), did("watch pods", stage("1", "ResponseComplete")),
+	})
+	if plan.Shrink.Requests != 2 || len(plan.Findings) != 1 || plan.Findings[0].Count != 2 {
+		t.Errorf("got %+v", plan.Shrink)
+	}
+}
+
+func TestPastItsLimitTheResultIsCalledIncomplete(t *testing.T) {
+	c := For(bot)
+	for i := range maxRequests + 1 {
+		c.Add(new(did(fmt.Sprint("get secrets s", i))))
+	}
+	if err := c.Err(); err == nil || !strings.Contains(err.Error(), "1 entries were left out") {
+		t.Errorf("got %v", err)
+	}
+}
