@@ -169,7 +169,7 @@ func (h holding) deletion(id rbac.Identity) (remove, undo command) {
 		subject = "--serviceaccount=" + id.String()
 	}
 	remove = kubectl(h.namespace, "delete", kind+"/"+h.binding.Name)
-	return remove, kubectl(h.namespace, "create", kind, "--"+strings.ToLower(ref.Kind)+"="+ref.Name, subject, "--", h.binding.Name)
+	return remove, kubectl(h.namespace, "create", kind, argument(h.binding.Name), "--"+strings.ToLower(ref.Kind)+"="+ref.Name, subject)
 }
 
 // withdrawal takes one subject out of a binding. The patch fails if the list has changed since it was read.

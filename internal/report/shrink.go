@@ -21,7 +21,7 @@ func Shrinking(plan suggest.Plan) string {
 		return ""
 	}
 	var out paragraphs
-	out.say("%s made %d allowed requests, which need %d permissions. %s", Subject(s.Subject), s.Requests, s.Needed, covered(s.Window))
+	out.say("Allowed requests of %s: %d. Permissions that they need: %d. %s", Subject(s.Subject), s.Requests, s.Needed, covered(s.Window))
 	out.say("Rare paths, such as failures and upgrades, and whatever the audit policy omits are missing from that.")
 	if len(s.Refused) > 0 {
 		out.say("These were refused, and are not granted:")
@@ -31,7 +31,7 @@ func Shrinking(plan suggest.Plan) string {
 		out.say("Not worked out: %s", unknown)
 	}
 	if s.HasEvidence {
-		out.say("It holds %d permissions, of which %d go beyond what it needs.", s.Held, len(s.Unused))
+		out.say("Permissions that it holds: %d. Beyond what it needs: %d.", s.Held, len(s.Unused))
 		listSome(&out, s.Unused, func(r suggest.UnusedRight) string { return fmt.Sprintf("%s: %s", r.Risk, Permission(r.Request)) })
 	}
 	out.orderOfWork(plan)

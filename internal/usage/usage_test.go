@@ -61,7 +61,7 @@ func TestTheRoleForALog(t *testing.T) {
 		"everyone may do these": {[]parser.AuditEntry{
 			did("list pods"), {User: bot, Verb: "get", Path: "/apis/apps/v1", Decision: "allow"},
 			did("create selfsubjectaccessreviews.authorization.k8s.io", clusterWide),
-		}, "list pods in shop", "need 1 permissions"},
+		}, "list pods in shop", "they need: 1."},
 		"another's request":     {[]parser.AuditEntry{did("list pods"), did("list secrets", func(e *parser.AuditEntry) { e.User = "amy" })}, "list pods in shop", ""},
 		"an apply that creates": {[]parser.AuditEntry{did("patch services a", code(201))}, `patch services "a" in shop, create services "a" in shop+`, ""},
 		"an informer's watch": {
@@ -82,7 +82,7 @@ func TestTheRoleForALog(t *testing.T) {
 			[]parser.AuditEntry{did("list secrets", func(e *parser.AuditEntry) { e.User, e.Impersonator = "amy", bot })}, `impersonate users "amy" cluster-wide`, "",
 		},
 		"many names are every name": {manyMaps, "get configmaps in shop", ""},
-		"but not of secrets":        {manySecrets, "", "need 33 permissions"},
+		"but not of secrets":        {manySecrets, "", "they need: 33."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := planOf(c.entries)
