@@ -26,7 +26,10 @@ type jsonEntry struct {
 	// isWhole says that the object closed, and passedRequest that its objectRef did.
 	isWhole, passedRequest bool
 
-	path []byte
+	path  []byte
+	chunk *strings.Builder
+	// knownGroups is kept from one entry to the next, and is keyed by a list as JSON has it.
+	knownGroups map[string][]string
 }
 
 type identity struct {
@@ -43,7 +46,7 @@ type gkeValues struct {
 
 // read reads the object that opens the text, and returns its end. isEntry holds even for one that is cut off.
 func (e *jsonEntry) read(text []byte) (end int, isEntry bool) {
-	*e = jsonEntry{path: e.path[:0]}
+	*e = jsonEntry{path: e.path[:0], chunk: e.chunk, knownGroups: e.knownGroups}
 	if jsontext.At(text, 0) != '{' {
 		return jsontext.Broken, false
 	}
@@ -145,9 +148,9 @@ func (e *jsonEntry) readSection(text []byte, open int) (end int) {
 func (e *jsonEntry) setValue(value []byte) (ok bool) {
 	switch string(e.path) {
 	case "user.groups":
-		e.sender.groups = stringsIn(value)
+		e.sender.groups = e.groupsIn(value)
 	case "impersonateduser.groups":
-		e.impersonated.groups = stringsIn(value)
+		e.impersonated.groups = e.groupsIn(value)
 	case "responsestatus.code":
 		e.Code = numberIn(value)
 	case "protopayload.status.code":
@@ -172,8 +175,20 @@ func (e *jsonEntry) setString(value []byte) (ok bool) {
 		return true
 	}
 	text, ok := jsontext.Unquote(value)
-	*field = string(text)
+	*field = e.keep(text)
 	return ok
+}
+
+// keep copies text into a chunk that many strings share, which saves an allocation for each.
+func (e *jsonEntry) keep(text []byte) string {
+	const chunkSize = 4 << 10
+	if e.chunk == nil || e.chunk.Cap()-e.chunk.Len() < len(text) {
+		e.chunk = &strings.Builder{}
+		e.chunk.Grow(max(chunkSize, len(text)))
+	}
+	start := e.chunk.Len()
+	e.chunk.Write(text)
+	return e.chunk.String()[start:]
 }
 
 func (e *jsonEntry) stringAtPath() *string {
@@ -218,6 +233,23 @@ func (e *jsonEntry) stringAtPath() *string {
 		return &e.gke.insertID
 	}
 	return nil
+}
+
+// groupsIn shares one list between the entries of a user.
+func (e *jsonEntry) groupsIn(value []byte) []string {
+	const maxKnown, maxKnownSize = 1024, 1024
+	groups, isKnown := e.knownGroups[string(value)]
+	if isKnown {
+		return groups
+	}
+	groups = stringsIn(value)
+	if e.knownGroups == nil || len(e.knownGroups) == maxKnown {
+		e.knownGroups = map[string][]string{}
+	}
+	if len(value) <= maxKnownSize {
+		e.knownGroups[string(value)] = groups
+	}
+	return groups
 }
 
 // stringsIn reads an array, which a table's cell holds as a string.
@@ -304,6 +336,9 @@ func (e *jsonEntry) lacksPartOfURI() bool {
 func (e *jsonEntry) detached(line int) AuditEntry {
 	entry := e.AuditEntry
 	entry.Line = line
+	detach(&entry.ID, &entry.Stage, &entry.User, &entry.Impersonator, &entry.Verb, &entry.Group, &entry.Resource, &entry.Subresource,
+		&entry.Name, &entry.Namespace, &entry.Path, &entry.URI, &entry.UserAgent, &entry.Decision, &entry.Reason)
+	entry.Groups = slices.Clone(e.Groups)
 	entry.Time = timeOf(e.received)
 	if entry.Time.IsZero() {
 		entry.Time = timeOf(e.logged)

@@ -29,7 +29,7 @@ func outlineAsJSON(record *frame.Record) []byte {
 		return nil
 	}
 	copy(text, bytes.Repeat([]byte{' '}, indent)) // An item's dash.
-	object, err := yaml.YAMLToJSONStrict(text) // A key that repeats shows two entries run together.
+	object, err := yaml.YAMLToJSONStrict(text)    // A key that repeats shows two entries run together.
 	if err != nil {
 		return nil
 	}

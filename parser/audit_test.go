@@ -126,6 +126,21 @@ func flattened(prefix string, value any, into map[string]any) map[string]any {
 	return into
 }
 
+func asRows(entries []string) string {
+	columns := []string{"auditID", "stage", "requestURI", "verb", "user", "objectRef", "responseStatus", "annotations"}
+	var rows [][]any
+	for _, entry := range entries {
+		var fields map[string]any
+		_ = json.Unmarshal([]byte(entry), &fields)
+		var row []any
+		for _, column := range columns {
+			row = append(row, fields[column])
+		}
+		rows = append(rows, row)
+	}
+	return `{"tables":[{"columns":` + quotedJSON(columns) + `,"rows":` + quotedJSON(rows) + `}]}`
+}
+
 func auditEnvelopes(entries []string) map[string]string {
 	logs := textEnvelopes(entries)
 	list := `{"kind":"EventList","items":[` + strings.Join(entries, ",") + `]}`
@@ -137,6 +152,7 @@ func auditEnvelopes(entries []string) map[string]string {
 	logs["columns"] = joinEach(entries, "\n", func(e string) string { return "EVENTS\t1\tstream\t" + e + "\t2" })
 	logs["after a time"] = joinEach(entries, "\n", func(e string) string { return "2026-03-12T10:00:00Z stream " + e })
 	logs["text and parsed"] = joinEach(entries, "\n", func(e string) string { return `{"raw":` + quotedJSON(e) + `,"parsed":` + e + `}` })
+	logs["rows"] = asRows(entries)
 	logs["flattened"] = joinEach(entries, "\n", func(e string) string {
 		var value any
 		_ = json.Unmarshal([]byte(e), &value)
@@ -252,4 +268,47 @@ func TestImpersonatedWriteKeepsItsSenderAndBody(t *testing.T) {
 			t.Errorf("%s: got %+v", user, got)
 		}
 	}
+}
+
+func TestPiecesGiveTheEntriesOfAWrite(t *testing.T) {
+	log := strings.Repeat(exportFile(t, "plain.jsonl")+"I0312 10:00:00.000000 1 main.go:1] fine\n", 100)
+	filter := parser.AuditFilter{Users: []string{exportedUser}}
+	var got []parser.AuditEntry
+	scanner := parser.NewScanner(func(parser.Denial) {})
+	scanner.OnAuditEntry(filter, func(e parser.AuditEntry) { got = append(got, e) })
+	const size = 50_000
+	piece := parser.NewPiece(size)
+	for offset := 0; offset < len(log); offset += size {
+		_, _ = scanner.ReadPiece(piece, strings.NewReader(log), int64(offset))
+		scanner.WritePiece(piece)
+	}
+	if err := scanner.Close(); err != nil || len(got) != 400 || !reflect.DeepEqual(got, readAudit(log, filter, len(log)).entries) {
+		t.Errorf("got %d entries and %v", len(got), err)
+	}
+}
+
+func TestEdgesOfEachWriteHaveTheirLines(t *testing.T) {
+	plain := exportFile(t, "plain.jsonl")
+	var lines []int
+	for _, e := range readAudit(plain+plain, parser.AuditFilter{}, len(plain)).entries {
+		lines = append(lines, e.Line)
+	}
+	if want := []int{1, 4, 5, 8}; !slices.Equal(lines, want) {
+		t.Errorf("got the lines %v, want %v", lines, want)
+	}
+}
+
+func FuzzAuditFilterLeavesDenialsAlone(f *testing.F) {
+	const entry = `{"auditID":"a","requestURI":"/api/v1/pods","verb":"list","user":{"username":"amy"},"objectRef":{"resource":"pods"},` +
+		`"responseStatus":{"code":403},"annotations":{"authorization.k8s.io/decision":"forbid"}}`
+	for _, log := range auditEnvelopes([]string{entry, entry}) {
+		f.Add(log)
+	}
+	f.Fuzz(func(t *testing.T, log string) {
+		without := readAudit(log, parser.AuditFilter{}, len(log)+1)
+		with := readAudit(log, parser.AuditFilter{All: true}, len(log)+1)
+		if !slices.Equal(with.findings, without.findings) {
+			t.Errorf("got %q, want %q", with.findings, without.findings)
+		}
+	})
 }

@@ -12,7 +12,7 @@
 //	ledger.go    which lines have been read and reported
 //	envelope.go  how CRI, Docker and journald store a line
 //	entry.go     a record that structure sets apart, in one of these three:
-//	export.go      an envelope of JSON or tabs, on a line of any length
+//	export.go      an envelope of JSON or tabs, on a line of any length (with export_*.go)
 //	table.go       CSV with a header
 //	scalar.go      a folded value in YAML
 //	outline.go   a record that is a mapping in YAML or indented JSON

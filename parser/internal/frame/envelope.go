@@ -47,7 +47,7 @@ func openEnvelope(raw []byte) (payload []byte, partial bool) {
 		return raw, false
 	case ascii.HasPrefix(raw, dockerOpening):
 		return openDocker(raw)
-	case bytes.Contains(raw, []byte(`"MESSAGE"`)):
+	case bytes.Contains(raw, []byte(`MESSAGE"`)): // A search that begins with a quote is slow in JSON.
 		return openJournald(raw), false
 	}
 	return raw, false

@@ -116,7 +116,16 @@ func (s *splitter) addAroundAudit(object []byte, depth int) {
 		return
 	}
 	isEnvelope := false
+	var columns [][]byte
 	for _, child := range children(object) {
+		if columns != nil && child[0] == '[' {
+			s.addRows(columns, child, depth)
+			return
+		}
+		if names := auditColumns(child); names != nil {
+			columns = names
+			continue
+		}
 		// Its other members are the store's labels, which may repeat the entry's message.
 		if MentionsAudit(child) || s.holdsList(child, depth+1) {
 			isEnvelope = true

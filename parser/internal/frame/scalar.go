@@ -15,8 +15,14 @@ import (
 //	  message: '{"kind":"Event",…,"message":"pods
 //	    is forbidden: User …"}'
 
-// maxScalarFolds is how many lines of a scalar may lie above its clue.
-const maxScalarFolds = 32
+// scalarFolds is how many lines of a scalar may lie above its clue.
+// A denial's clue comes early in an audit entry, but sorted keys put the user's name after the bodies.
+func (s *Stream) scalarFolds() int {
+	if s.linesStandAlone {
+		return 512
+	}
+	return 32
+}
 
 // scalar is the lines of a value that is a record.
 type scalar struct {
@@ -65,7 +71,7 @@ func (s *Stream) scalarStart(candidate Line) (first Line, value []byte, ok bool)
 		return Line{}, nil, false
 	}
 	first = candidate
-	for range maxScalarFolds {
+	for range s.scalarFolds() {
 		first, ok = s.buffer.lineBefore(first)
 		if !ok {
 			break

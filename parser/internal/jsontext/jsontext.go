@@ -4,6 +4,8 @@ package jsontext
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 )
 
 // Broken is the end of a value that is cut off or is not JSON.
@@ -33,11 +35,19 @@ func End(text []byte, i int) int {
 	case '{', '[':
 		return bracketsEnd(text, i)
 	}
-	length := bytes.IndexAny(text[i:], ",]} \t\r\n\"")
-	if length <= 0 {
+	return bareEnd(text, i)
+}
+
+// bareEnd is for a number, true, false or null. One that runs to the end of the text may be cut off.
+func bareEnd(text []byte, start int) int {
+	end := start
+	for end < len(text) && text[end] > ' ' && !ascii.OneOf(text[end], `,]}"`) {
+		end++
+	}
+	if end == start || end == len(text) {
 		return Broken
 	}
-	return i + length
+	return end
 }
 
 func stringEnd(text []byte, open int) int {
