@@ -7,6 +7,8 @@ import (
 )
 
 const (
+	// minSieved is the smallest block that is searched whole, with the sieve. A busy pipe gives 64 KiB at a time.
+	minSieved = 2 * batchLen
 	// minPrefetch is the smallest block that repays starting a goroutine.
 	minPrefetch = 128 << 10
 	// callerPercent is under half, because the caller also reads what is found.
@@ -16,7 +18,8 @@ const (
 )
 
 // Prefetcher searches the second half of a large block of lines on another
-// core, while its caller works through the first. It is not safe for concurrent use.
+// core, while its caller works through the first. A smaller block it sieves at once.
+// It is not safe for concurrent use.
 type Prefetcher struct {
 	finder  *Finder
 	block   []byte
@@ -36,7 +39,12 @@ func (p *Prefetcher) Start(block []byte, from int) {
 	p.from, p.to = len(block), len(block)
 	p.hits = p.hits[:0]
 	size := len(block) - from
+	if size < minSieved {
+		return
+	}
 	if size < minPrefetch {
+		p.from = from
+		p.hits = p.finder.appendHits(p.hits, block, from)
 		return
 	}
 	p.from = nextLine(block, from+size*callerPercent/100)
