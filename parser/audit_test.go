@@ -312,3 +312,16 @@ func FuzzAuditFilterLeavesDenialsAlone(f *testing.F) {
 		}
 	})
 }
+
+func TestCloudAuditLogsEntryInEachForm(t *testing.T) {
+	oneLine, _ := yaml.YAMLToJSON([]byte(gkeEntry))
+	want := []parser.AuditEntry{{
+		ID: "a1", User: "amy@example.com", Verb: "get", Resource: "pods", Subresource: "log", Name: "web", Namespace: "shop", Decision: "forbid", Code: 403,
+	}}
+	for _, log := range []string{gkeEntry, string(oneLine), indented("[" + string(oneLine) + "]")} {
+		got := readAudit(log, parser.AuditFilter{Users: []string{"amy@example.com"}}, len(log))
+		if !reflect.DeepEqual(got.refusals(), want) || got.err != nil {
+			t.Errorf("%s\ngives %+v", log, got)
+		}
+	}
+}
