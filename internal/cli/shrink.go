@@ -111,7 +111,7 @@ func (a *app) listGaps(ctx context.Context, session *triage.Session) error {
 		return err
 	}
 	if own := len(all) - len(gaps); own > 0 {
-		a.say(fmt.Sprintf("%d of Kubernetes' own identities are left out", own))
+		a.say(fmt.Sprintf("Kubernetes' own identities are left out: %d", own))
 	}
 	if !gaps[0].HasEvidence {
 		a.say("what each holds is taken from the authorizer's reasons, and known only for Kubernetes' own roles; --from-cluster reads the rest")

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -88,7 +89,11 @@ func (p *paragraphs) orderOfWork(plan suggest.Plan) {
 	for _, wide := range s.Wide {
 		p.removal(wide)
 	}
-	p.say("3. Follow its log for denials, for long enough to meet its rare paths: rbactriage pods -f --subject %s", safe.Command(Subject(s.Subject)))
+	follow := []string{"rbactriage", "AUDIT_LOG", "-f"}
+	if id := rbac.Identify(s.Subject); id.IsAccount() {
+		follow = []string{"rbactriage", "pods", "-f", "-n", id.Namespace}
+	}
+	p.say("3. Follow it for denials, for long enough to meet its rare paths: %s", safe.Command(append(follow, "--subject", Subject(s.Subject))...))
 }
 
 func (p *paragraphs) removal(wide suggest.WideBinding) {
