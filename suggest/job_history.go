@@ -22,6 +22,8 @@ type history struct {
 	// releases and revisions are those in Helm's storage that the job touched.
 	releases, revisions   map[string]bool
 	helmAppliesServerSide bool
+	// storesReleases is false for a program that only reads a revision by its name.
+	storesReleases bool
 }
 
 type collection struct{ group, resource, namespace string }
@@ -75,6 +77,7 @@ func endsName(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`
 func (h *history) noteHelm(c Call) {
 	if release, revision := helmRevisionOf(c.Request); release != "" {
 		h.releases[release], h.revisions[revision] = true, true
+		h.storesReleases = h.storesReleases || c.Tool == ToolHelm || among(c.Verb, "create", "update")
 	}
 	if c.Tool == ToolHelm && c.ServerSide {
 		h.helmAppliesServerSide = true

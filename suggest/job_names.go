@@ -25,7 +25,7 @@ func (h *history) variationOf(r Request) variation {
 	switch {
 	case r.pin() == risk.Essential:
 		return ""
-	case r.isHelmStorage():
+	case r.isHelmStorage() && h.storesReleases:
 		return helmRevision
 	case slices.ContainsFunc(h.generateNames[collectionOf(r)], hasPrefix):
 		return generated

@@ -38,6 +38,8 @@ type Use struct {
 	Line   int
 	// Created says that a patch or an update made the object.
 	Created bool
+	// Succeeded is false if every answer was an error, such as a conflict with an object that is another's.
+	Succeeded bool
 	// HasBody says that the log shows the object, and so the rest.
 	HasBody bool
 	Signers []string

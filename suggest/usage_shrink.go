@@ -50,7 +50,7 @@ type UnusedRight struct {
 type WideBinding struct {
 	Binding string `json:"binding"`
 	Role    string `json:"role"`
-	// Remove and Undo are shell commands. There are none without evidence, or if it binds the user through Group.
+	// Remove and Undo are shell commands. There are none if the evidence lacks the binding or its namespace, or if it binds the user through Group.
 	Remove string `json:"remove,omitempty"`
 	Undo   string `json:"undo,omitempty"`
 	Group  string `json:"group,omitempty"`
@@ -101,32 +101,50 @@ func (p *jobPlanner) shrinkOf(usage *Usage, plan Plan) *Shrink {
 		}
 	}
 	s.Needed = len(needed)
-	s.compare(p.presentPolicy(usage), needed)
+	s.compare(p.presentHoldings(usage), needed)
 	return s
 }
 
-// presentPolicy goes by the cluster, or else the manifests, or else the bindings that the log names.
-func (p *jobPlanner) presentPolicy(usage *Usage) *policy {
-	switch {
-	case !p.cluster.empty():
-		return p.cluster
-	case !p.manifests.empty():
-		return p.manifests
+// presentHoldings goes by the cluster, or else the manifests. Unless that is all of a cluster, the bindings that the log names count too.
+func (p *jobPlanner) presentHoldings(usage *Usage) []holding {
+	id, read := rbac.Identify(usage.User), p.manifests
+	if !p.cluster.empty() {
+		read = p.cluster
 	}
-	return newPolicy(&Evidence{Bindings: usage.Allowing, Groups: p.evidence.Groups}, "", OriginPasted)
+	held := slices.Clone(read.holdingsOf(id).all)
+	if read.hasEveryRole {
+		return held
+	}
+	logged := newPolicy(&Evidence{Bindings: append(slices.Clone(usage.Allowing), mastersBinding), Groups: p.evidence.Groups}, "", OriginPasted)
+	for _, h := range logged.holdingsOf(id).all {
+		isRead := func(other holding) bool {
+			return other.binding.Kind == h.binding.Kind && other.binding.Name == h.binding.Name
+		}
+		if !slices.ContainsFunc(held, isRead) {
+			held = append(held, h)
+		}
+	}
+	return held
 }
 
-func (s *Shrink) compare(present *policy, needed map[Request]bool) {
+// mastersBinding is in every cluster, and in no reason: that group is allowed before RBAC is asked.
+var mastersBinding = Binding{
+	Source: Source{Origin: OriginPasted}, Kind: KindClusterRoleBinding, Name: "cluster-admin",
+	RoleRef:  rbacv1.RoleRef{Kind: string(KindClusterRole), Name: "cluster-admin"},
+	Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "system:masters"}},
+}
+
+func (s *Shrink) compare(present []holding, needed map[Request]bool) {
 	id := rbac.Identify(s.Subject)
 	isNeeded := func(r Request) bool {
 		return needed[r] || slices.ContainsFunc(r.Wider(), func(wider Request) bool { return needed[wider] })
 	}
 	held := map[Request]bool{}
-	for _, h := range present.holdingsOf(id).all {
+	for _, h := range present {
 		if slices.Contains(rolesForEveryone, h.binding.RoleRef.Name) {
 			continue
 		}
-		isWide := h.role == nil && !present.hasEveryRole
+		isWide := h.role == nil && !h.policy.hasEveryRole
 		for _, r := range permissionsOf([]holding{h}, id.User) {
 			isWide = isWide || !isNeeded(r)
 			if !held[r] && !isNeeded(r) {
@@ -135,14 +153,14 @@ func (s *Shrink) compare(present *policy, needed map[Request]bool) {
 			held[r] = true
 		}
 		if isWide {
-			s.Wide = append(s.Wide, h.asWide(id, s.HasEvidence))
+			s.Wide = append(s.Wide, h.asWide(id))
 		}
 	}
 	s.Held = len(held)
 	slices.SortStableFunc(s.Unused, compareRights)
 }
 
-func (h holding) asWide(id rbac.Identity, isWhole bool) WideBinding {
+func (h holding) asWide(id rbac.Identity) WideBinding {
 	wide := WideBinding{Binding: h.bindingPlace().String(), Role: h.rolePlace().String()}
 	groups := h.policy.groupsOf(id)
 	for _, subject := range h.binding.Subjects {
@@ -151,7 +169,9 @@ func (h holding) asWide(id rbac.Identity, isWhole bool) WideBinding {
 		}
 		wide.IsShared = wide.IsShared || !h.names(subject, id)
 	}
-	if !isWhole || wide.Group != "" {
+	// A reason does not show the other subjects, and a command must not guess a namespace.
+	lacksNamespace := h.binding.Kind == KindRoleBinding && h.binding.Namespace == ""
+	if !h.binding.Origin.Trusted() || lacksNamespace || wide.Group != "" {
 		return wide
 	}
 	remove, undo := h.deletion(id)

@@ -23,6 +23,9 @@ type unseenChecks struct {
 // behind lists what a request needed beside itself. For a binding, bind is the right that would do in place of that.
 func (u *unseenChecks) behind(use *Use) (grants []Grant, bind Request) {
 	r := use.by(u.usage.User)
+	if r.Verb == "impersonate" {
+		u.doesNotKnow("The log does not show if it also impersonates a UID, extra fields, or one of the groups that Kubernetes adds by itself.")
+	}
 	if !among(r.Verb, "create", "update", "patch") {
 		return nil, Request{}
 	}
@@ -34,9 +37,13 @@ func (u *unseenChecks) behind(use *Use) (grants []Grant, bind Request) {
 	case r.Group != rbacv1.GroupName:
 	case r.Resource == "roles" || r.Resource == "clusterroles":
 		role := place{kind: roleKindIn(r.Namespace), namespace: r.Namespace, name: r.Name}
-		grants = append(grants, u.holding(role, r, "it writes "+role.String())...)
+		versions := u.writtenVersions(role)
+		if !use.HasBody {
+			versions = append(versions, u.presentVersion(role, use.Succeeded)...)
+		}
+		grants = append(grants, u.holding(versions, r, "it writes "+role.String())...)
 	case r.Resource == "rolebindings" || r.Resource == "clusterrolebindings":
-		held, role := u.bound(r)
+		held, role := u.bound(use, r)
 		grants = append(grants, held...)
 		bind = Request{Verb: "bind", Group: rbacv1.GroupName, Resource: "roles", Name: role.name, Namespace: r.Namespace}
 		if role.kind == KindClusterRole {
@@ -60,34 +67,49 @@ func (u *unseenChecks) unknowns() []string {
 
 const howToShowRoles = "Pass --from-cluster or --rbac with that object, or a log with request bodies."
 
-// bound gives what it takes to write a binding, and that binding's role.
-func (u *unseenChecks) bound(write Request) ([]Grant, place) {
-	isIt := func(b Binding) bool { return b.Name == write.Name && b.Namespace == write.Namespace }
-	bindings := slices.Concat(u.usage.Written.Bindings, u.evidence.Bindings)
-	at := slices.IndexFunc(bindings, isIt)
-	if at < 0 {
+// bound gives what it takes to write a binding, and the last role that it bound.
+func (u *unseenChecks) bound(use *Use, write Request) (grants []Grant, role place) {
+	isAnother := func(b Binding) bool { return b.Name != write.Name || b.Namespace != write.Namespace }
+	bindings := slices.DeleteFunc(slices.Clone(u.usage.Written.Bindings), isAnother)
+	if len(bindings) == 0 && use.Succeeded {
+		bindings = slices.DeleteFunc(slices.Clone(u.evidence.Bindings), isAnother)
+	}
+	if len(bindings) == 0 {
 		u.doesNotKnow("It writes %s, and must hold all that its role grants, which is not known. %s", writtenObject{write.Resource, write.Name}, howToShowRoles)
-		return nil, place{}
 	}
-	ref := bindings[at].RoleRef
-	role := place{kind: ObjectKind(ref.Kind), name: ref.Name}
-	if role.kind == KindRole {
-		role.namespace = write.Namespace
+	for _, binding := range bindings {
+		role = place{kind: ObjectKind(binding.RoleRef.Kind), name: binding.RoleRef.Name}
+		if role.kind == KindRole {
+			role.namespace = write.Namespace
+		}
+		versions := u.writtenVersions(role)
+		if len(versions) == 0 {
+			versions = u.presentVersion(role, true)
+		}
+		grants = append(grants, u.holding(versions, write, "it binds "+role.String())...)
 	}
-	return u.holding(role, write, "it binds "+role.String()), role
+	return grants, role
 }
 
-// holding gives a role's permissions in the scope of a write. Every version that the log has counts, as each was written.
-func (u *unseenChecks) holding(role place, write Request, what string) []Grant {
-	versions := slices.DeleteFunc(slices.Clone(u.usage.Written.Roles), func(r Role) bool {
+// writtenVersions are all that the log has of a role, as each had to be held.
+func (u *unseenChecks) writtenVersions(role place) []Role {
+	return slices.DeleteFunc(slices.Clone(u.usage.Written.Roles), func(r Role) bool {
 		return r.Kind != role.kind || r.Name != role.name || r.Namespace != role.namespace
 	})
-	if known := u.knownRole(role); len(versions) == 0 && known != nil {
-		versions = []Role{*known}
-	}
-	if len(versions) == 0 {
+}
+
+// presentVersion stands in for a body that the log lacks. After a write that failed, the present role is somebody else's.
+func (u *unseenChecks) presentVersion(role place, isItsOwn bool) []Role {
+	known := u.knownRole(role)
+	if known == nil || !isItsOwn {
 		u.doesNotKnow("It must hold all that %s grants, which is not known. %s", role, howToShowRoles)
+		return nil
 	}
+	return []Role{*known}
+}
+
+// holding gives the permissions of a role's versions, in the scope of a write.
+func (u *unseenChecks) holding(versions []Role, write Request, what string) []Grant {
 	var grants []Grant
 	for i := range versions {
 		if versions[i].Aggregation != nil && write.Resource == "clusterroles" {
@@ -95,7 +117,11 @@ func (u *unseenChecks) holding(role place, write Request, what string) []Grant {
 		}
 		h := holding{policy: u.withDefaults(), role: &versions[i], namespace: write.Namespace}
 		held := slices.DeleteFunc(h.permissions(write.User, write.Namespace), func(r Request) bool { return !h.reaches(r) || isForEveryone(r) })
-		grants = append(grants, because(what+", and must hold what that grants", held...)...)
+		reason := what + ", and must hold what that grants"
+		if versions[i].Origin == OriginCluster || versions[i].Origin == OriginManifests {
+			reason += "; these are its present rules, so check that nobody has added to them since"
+		}
+		grants = append(grants, because(reason, held...)...)
 	}
 	return grants
 }

@@ -101,6 +101,9 @@ func (p *paragraphs) removal(wide suggest.WideBinding) {
 	case wide.Group != "":
 		p.say("%s gives %s to its group %s. One member cannot be taken out of that: narrow the binding, or the group.", wide.Binding, wide.Role, wide.Group)
 		return
+	case wide.Remove == "":
+		p.say("%s gives it %s. --from-cluster gives the command that removes that.", wide.Binding, wide.Role)
+		return
 	case wide.IsShared:
 		p.say("%s gives %s to others too. To take out this subject alone:", wide.Binding, wide.Role)
 	default:

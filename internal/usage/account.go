@@ -37,9 +37,7 @@ func (a *account) isNew(text string) bool {
 }
 
 func (a *account) learnFrom(e *parser.AuditEntry, outcome outcome) {
-	if len(e.Groups) > 0 {
-		a.Groups = e.Groups
-	}
+	a.Groups = union(a.Groups, e.Groups)
 	if outcome != allowed {
 		return
 	}
@@ -84,7 +82,7 @@ const maxNames = 32
 // fold counts a use that is known, and reports whether it was. Past maxNames a new name is dropped, unless that would expose secrets or the like.
 func (u *uses) fold(use *suggest.Use) bool {
 	at, isKnown := u.places[use.Request]
-	if !isKnown && u.hasTooManyNames(use.Request) {
+	if !isKnown && u.hasTooManyNames(use) {
 		use.Name = ""
 		at, isKnown = u.places[use.Request]
 	}
@@ -94,6 +92,7 @@ func (u *uses) fold(use *suggest.Use) bool {
 	known := &u.list[at]
 	known.Count++
 	known.Created, known.ServerSide, known.HasBody = known.Created || use.Created, known.ServerSide || use.ServerSide, known.HasBody || use.HasBody
+	known.Succeeded = known.Succeeded || use.Succeeded
 	if known.Caller == "" {
 		known.Caller = use.Caller
 	}
@@ -101,12 +100,13 @@ func (u *uses) fold(use *suggest.Use) bool {
 	return true
 }
 
-func (u *uses) hasTooManyNames(r suggest.Request) bool {
+func (u *uses) hasTooManyNames(use *suggest.Use) bool {
+	r := use.Request
 	// What a role or a binding grants is found by its name.
 	if r.Group == rbacv1.GroupName {
 		return false
 	}
-	isHelmRevision := strings.HasPrefix(r.Name, "sh.helm.release.v1.")
+	isHelmRevision := use.Tool == suggest.ToolHelm && strings.HasPrefix(r.Name, "sh.helm.release.v1.")
 	mayDropName := isHelmRevision || risk.PinOf(rbac.Request(r)) == risk.Loose || r.Verb == "create" && r.Subresource == ""
 	r.Name = ""
 	return mayDropName && u.names[r] >= maxNames

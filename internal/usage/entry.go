@@ -38,7 +38,7 @@ func bodyOf(e *parser.AuditEntry) (body, bool) {
 }
 
 func useOf(e *parser.AuditEntry) suggest.Use {
-	use := suggest.Use{Count: 1, Source: e.Source, Line: e.Line}
+	use := suggest.Use{Count: 1, Source: e.Source, Line: e.Line, Succeeded: e.Code < http.StatusBadRequest}
 	use.Request = suggest.Request{Verb: e.Verb, Group: e.Group, Resource: e.Resource, Subresource: e.Subresource, Name: e.Name, Namespace: e.Namespace, Path: e.Path}
 	_, query, _ := strings.Cut(e.URI, "?")
 	use.Recognise(e.UserAgent, query)

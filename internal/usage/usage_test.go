@@ -2,8 +2,11 @@ package usage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/parser"
@@ -81,8 +84,13 @@ func TestTheRoleForALog(t *testing.T) {
 		"impersonation": {
 			[]parser.AuditEntry{did("list secrets", func(e *parser.AuditEntry) { e.User, e.Impersonator = "amy", bot })}, `impersonate users "amy" cluster-wide`, "",
 		},
-		"many names are every name": {manyMaps, "get configmaps in shop", ""},
-		"but not of secrets":        {manySecrets, "", "they need: 33."},
+		"a binding that is made twice": {[]parser.AuditEntry{
+			did("create "+bindings+" b", sending(`{"kind":"RoleBinding","roleRef":{"kind":"ClusterRole","name":"system:kube-dns"}}`)),
+			did("create "+bindings+" b", sending(`{"kind":"RoleBinding","roleRef":{"kind":"Role","name":"second"}}`)),
+		}, "", "all that Role shop/second grants"},
+		"a reader of one Helm revision": {[]parser.AuditEntry{did("get secrets sh.helm.release.v1.a.v1")}, `get secrets "sh.helm.release.v1.a.v1" in shop`, ""},
+		"many names are every name":     {manyMaps, "get configmaps in shop", ""},
+		"but not of secrets":            {manySecrets, "", "they need: 33."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := planOf(c.entries)
@@ -102,6 +110,23 @@ func TestTheRoleForALog(t *testing.T) {
 				t.Errorf("want %q in %s", c.says, said)
 			}
 		})
+	}
+}
+
+func TestEvidenceNeitherWidensTheRoleNorHidesTheGap(t *testing.T) {
+	c := For(bot)
+	c.Add(new(did("create rolebindings.rbac.authorization.k8s.io taken", code(409), func(e *parser.AuditEntry) {
+		e.Groups, e.Reason = []string{"system:masters"}, `RBAC: allowed by ClusterRoleBinding "wide" of ClusterRole "admin" to ServiceAccount "bot/ci"`
+	})))
+	c.Add(new(did("list pods", func(e *parser.AuditEntry) { e.Groups = []string{"other"} })))
+	source, edit := suggest.Source{Origin: suggest.OriginManifests}, rbacv1.RoleRef{Kind: "ClusterRole", Name: "edit"}
+	plan := suggest.ForUsage(c.Of(bot), suggest.Options{Evidence: suggest.Evidence{Bindings: []suggest.Binding{
+		{Source: source, Kind: suggest.KindRoleBinding, Name: "taken", Namespace: "shop", RoleRef: edit},
+		{Source: source, Kind: suggest.KindRoleBinding, Name: "nowhere", RoleRef: edit, Subjects: []rbacv1.Subject{{Kind: "User", Name: bot}}},
+	}}})
+	s := plan.Shrink
+	if s.Needed != 2 || len(s.Unknown) == 0 || len(s.Wide) != 3 || slices.ContainsFunc(s.Wide, func(w suggest.WideBinding) bool { return w.Remove != "" }) {
+		t.Errorf("got %d needed, %q and %+v", s.Needed, s.Unknown, s.Wide)
 	}
 }
 
