@@ -3,8 +3,6 @@ package parser
 import (
 	"slices"
 	"time"
-
-	"github.com/rbactriage/rbactriage/parser/internal/frame"
 )
 
 // AuditEntry is one request in an audit log. Its strings are untrusted, and are its own (not slices of a buffer).
@@ -58,12 +56,4 @@ func (f AuditFilter) chooses(entry *AuditEntry) bool {
 // A chosen entry that is cut off, so that its request is unsure, is left out and counted in the error of [Scanner.Close].
 func (s *Scanner) OnAuditEntry(filter AuditFilter, emit func(AuditEntry)) {
 	s.audit = newAuditReader(filter, emit)
-}
-
-// auditStream is nil unless a filter chooses entries.
-func (s *Scanner) auditStream() *frame.Stream {
-	if s.audit == nil {
-		return nil
-	}
-	return s.audit.stream
 }
