@@ -274,7 +274,8 @@ func stringsIn(value []byte) (list []string) {
 }
 
 func numberIn(value []byte) int {
-	number, _ := strconv.Atoi(string(bytes.Trim(value, `"`))) // Anything else counts as no code.
+	whole, _, _ := bytes.Cut(bytes.Trim(value, `"`), []byte(".")) // Some stores write 403.0.
+	number, _ := strconv.Atoi(string(whole))                      // Anything else counts as no code.
 	return number
 }
 

@@ -105,7 +105,7 @@ func (h holding) addPermissions(into map[Request]bool, user string) {
 func Gained(before, after map[Request]bool) []Request {
 	var gained []Request
 	for r := range after {
-		if !before[r] && !slices.ContainsFunc(r.Wider(), func(wider Request) bool { return before[wider] }) {
+		if !grantSet(before).includes(r) {
 			gained = append(gained, r)
 		}
 	}

@@ -106,6 +106,8 @@ func (s grantSet) widest(r Request) Request {
 	return r
 }
 
+func (s grantSet) includes(r Request) bool { return s[s.widest(r)] }
+
 // widen replaces each grant with the one that includes it, so that the result has none to spare.
 func (s grantSet) widen(grants []Grant) []Grant {
 	var here, clusterWide []Grant
@@ -132,7 +134,7 @@ func (p *jobPlanner) addImplied(n *jobNeed, live grantSet) {
 				g.Name = ""
 			}
 		}
-		if !live[live.widest(g.Request)] {
+		if !live.includes(g.Request) {
 			live[g.Request] = !p.isWithheld(g.Request)
 			n.grants = append(n.grants, g)
 		}
@@ -157,7 +159,7 @@ func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 		if p.whyUnpinned(g.Request) != "" {
 			g.Name = ""
 		}
-		isGranted := live[live.widest(g.Request)]
+		isGranted := live.includes(g.Request)
 		isHeld := !p.job.FromScratch && p.holds(g.Request)
 		if host := hosts[scope(g.Namespace)]; host != nil && !isGranted && !isHeld {
 			host.grants = append(host.grants, g)

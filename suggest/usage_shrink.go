@@ -94,7 +94,7 @@ func (p *jobPlanner) shrinkOf(usage *Usage, plan Plan) *Shrink {
 	for i := range usage.Refused {
 		s.Refused = append(s.Refused, CountedRequest{usage.Refused[i].request(usage.User), usage.Refused[i].Count})
 	}
-	needed := map[Request]bool{}
+	needed := grantSet{}
 	for _, bundle := range plan.Bundles() {
 		for _, g := range bundle.Grants {
 			needed[g.Request] = true
@@ -134,11 +134,8 @@ var mastersBinding = Binding{
 	Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "system:masters"}},
 }
 
-func (s *Shrink) compare(present []holding, needed map[Request]bool) {
+func (s *Shrink) compare(present []holding, needed grantSet) {
 	id := rbac.Identify(s.Subject)
-	isNeeded := func(r Request) bool {
-		return needed[r] || slices.ContainsFunc(r.Wider(), func(wider Request) bool { return needed[wider] })
-	}
 	held := map[Request]bool{}
 	for _, h := range present {
 		if slices.Contains(rolesForEveryone, h.binding.RoleRef.Name) {
@@ -146,8 +143,8 @@ func (s *Shrink) compare(present []holding, needed map[Request]bool) {
 		}
 		isWide := h.role == nil && !h.policy.hasEveryRole
 		for _, r := range permissionsOf([]holding{h}, id.User) {
-			isWide = isWide || !isNeeded(r)
-			if !held[r] && !isNeeded(r) {
+			isWide = isWide || !needed.includes(r)
+			if !held[r] && !needed.includes(r) {
 				s.Unused = append(s.Unused, UnusedRight{r, Risk(risk.Of(rbac.Request(r)).Level)})
 			}
 			held[r] = true

@@ -18,7 +18,7 @@ func kubectlCommands(plan suggest.Plan) string {
 		}
 		s.comment(&out, "# ")
 		for _, bundle := range s.bundles {
-			command := "kubectl apply -f - <<'EOF'\n" + Manifests(bundle.Objects) + "EOF\n"
+			command := applyCommand(bundle.Objects)
 			if bundle.Withheld {
 				command = indented(command, "# ")
 			}

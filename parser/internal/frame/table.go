@@ -2,47 +2,59 @@ package frame
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/rbactriage/rbactriage/parser/internal/ascii"
 	"github.com/rbactriage/rbactriage/parser/internal/jsontext"
 )
 
-// A table is CSV or tab-separated text whose first line names the columns. A row is read as the object that it stands for:
+// A table is CSV or tab-separated text whose first line names the columns. An audit log's header may come a few lines down, below a title. A row is read as the object that it stands for:
 //
 //	AuditId,User                    {"AuditId":"a1","User":"{\"username\":\"amy\"}"}
 //	a1,"{""username"":""amy""}"
 type table struct {
-	// header collects the input's first line, until hasHeader.
-	header    []byte
-	hasHeader bool
-	// columns is nil if that line names none.
+	// header collects each of the input's first lines in turn, and tried counts them.
+	header []byte
+	tried  int
+	// columns is nil if none of them names any.
 	columns   [][]byte
 	separator byte
 }
 
-const maxHeader = 16 << 10
+const (
+	maxHeader      = 16 << 10
+	maxHeaderLines = 8
+)
 
 // see is given the input from its start.
 func (t *table) see(input []byte) {
-	if t.hasHeader {
-		return
-	}
-	input = input[:min(len(input), maxHeader-len(t.header))]
-	piece, _, ended := bytes.Cut(input, newline)
-	t.header = append(t.header, piece...)
-	t.hasHeader = ended || len(t.header) == maxHeader
-	if ended {
+	for t.tried < maxHeaderLines && len(input) > 0 {
+		piece, _, ended := bytes.Cut(input[:min(len(input), maxHeader-len(t.header))], newline)
+		t.header = append(t.header, piece...)
+		if len(t.header) == maxHeader {
+			t.tried = maxHeaderLines
+		}
+		if !ended {
+			return
+		}
 		t.readHeader(bytes.TrimSuffix(t.header, []byte{'\r'}))
+		input = input[len(piece)+1:]
+		t.header = nil
+		t.tried++
 	}
 }
 
 func (t *table) readHeader(header []byte) {
-	t.separator = ','
+	candidate := table{separator: ','}
 	if separator := bytes.IndexAny(header, ",;\t"); separator >= 0 {
-		t.separator = header[separator]
+		candidate.separator = header[separator]
 	}
-	names, whole := t.cells(header)
+	names, whole := candidate.cells(header)
 	if !whole || len(names) < 2 {
+		return
+	}
+	isAuditLog := respellAuditColumns(names)
+	if t.tried > 0 && !isAuditLog {
 		return
 	}
 	for _, name := range names {
@@ -50,7 +62,28 @@ func (t *table) readHeader(header []byte) {
 			return
 		}
 	}
-	t.columns = names
+	t.columns, t.separator = names, candidate.separator
+}
+
+// respellAuditColumns undoes what a spreadsheet's user does to "AuditId" and the other names, if that one is among them.
+func respellAuditColumns(names [][]byte) (isAuditLog bool) {
+	joined := func(name []byte) []byte {
+		return bytes.Join(bytes.FieldsFunc(name, func(r rune) bool { return r == ' ' || r == '_' }), nil)
+	}
+	isID := func(name []byte) bool { return bytes.EqualFold(joined(name), []byte("auditID")) }
+	if !slices.ContainsFunc(names, isID) {
+		return false
+	}
+	for i := range names {
+		names[i] = joined(names[i])
+		// MentionsAudit goes by these.
+		for _, key := range []string{"auditID", "objectRef", "requestURI"} {
+			if bytes.EqualFold(names[i], []byte(key)) {
+				names[i] = []byte(key)
+			}
+		}
+	}
+	return true
 }
 
 // asObject returns a row as JSON. A row that is cut off gives an object that is, without the cell at the cut if that is not quoted.
@@ -77,6 +110,9 @@ func (t *table) asObject(row []byte) (object []byte, whole bool) {
 func (t *table) cells(row []byte) (cells [][]byte, closed bool) {
 	for {
 		var cell []byte
+		if ascii.HasPrefix(row, ` "`) {
+			row = row[1:]
+		}
 		if ascii.HasPrefix(row, `"`) {
 			cell, row, closed = quotedCell(row)
 			if !closed {
@@ -84,7 +120,7 @@ func (t *table) cells(row []byte) (cells [][]byte, closed bool) {
 			}
 		}
 		unquoted, rest, found := bytes.Cut(row, []byte{t.separator})
-		cells = append(cells, append(cell, unquoted...))
+		cells = append(cells, append(cell, bytes.Trim(unquoted, " ")...))
 		if !found {
 			return cells, true
 		}
