@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,8 +28,10 @@ func (a account) shrink(t *testing.T) suggest.WideBinding {
 	t.Helper()
 	plan := decodePlan(t, triage(t, "", "shrink", cluster.AuditLog, "--subject", a.namespace+":"+a.name, "--from-cluster", "--kubeconfig", kubeconfig, "-o", "json").ok(t))
 	s := plan.Shrink
+	// Other tests bind roles to every service account.
+	s.Wide = slices.DeleteFunc(s.Wide, func(wide suggest.WideBinding) bool { return wide.Group != "" })
 	if len(s.Wide) != 1 || s.Risk() != suggest.RiskCritical || s.Window.From.IsZero() {
-		t.Fatalf("got %+v", s)
+		t.Fatalf("got %+v at %s risk, in %v", s.Wide, s.Risk(), s.Window)
 	}
 	if !a.isAllowed(t, othersSecrets) {
 		t.Fatal("shrink removed the binding itself")
