@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rbactriage/rbactriage/corpus"
@@ -22,6 +23,8 @@ const auditedUser = "amy@example.com"
 
 // transcript keeps all that a source reports, in full.
 type transcript struct {
+	// progress guards the counts, which a serial read adds to from two goroutines.
+	progress sync.Mutex
 	denials  []parser.Denial
 	symptoms []parser.Symptom
 	entries  []parser.AuditEntry
@@ -51,6 +54,8 @@ func (r *transcript) AuditEntry(entry parser.AuditEntry) {
 }
 
 func (r *transcript) Progress(lines int, bytes int64) {
+	r.progress.Lock()
+	defer r.progress.Unlock()
 	r.lines += lines
 	r.bytes += bytes
 }
