@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
@@ -13,19 +14,21 @@ import (
 func Text(sink Sink, name, text string) {
 	sink.Opened(name, 0)
 	feed := NewFeed(sink, name, FeedOptions{MayBePaste: true})
-	defer feed.Close()
 	_, _ = io.WriteString(feed, textfile.WithLF(text)) // A feed never fails.
+	feed.Close()
+	sink.Ended(outcome.Whole(name))
 }
 
 // Files reads a file, or every file under a folder in order of name.
 func Files(ctx context.Context, sink Sink, path string) {
-	textfile.Walk(path, sink.Fail, func(name string, isDir bool) {
+	miss := func(err error) { sink.Ended(outcome.Missed(path, err)) }
+	textfile.Walk(path, miss, func(name string, isDir bool) {
 		if isDir || ctx.Err() != nil {
 			return
 		}
 		file, err := os.Open(name)
 		if err != nil {
-			sink.Fail(err)
+			sink.Ended(outcome.Missed(name, err))
 			return
 		}
 		defer file.Close()
@@ -38,10 +41,13 @@ func Stream(ctx context.Context, sink Sink, name string, r io.Reader) {
 	size, isRegular := regularSize(r)
 	sink.Opened(name, size)
 	feed := NewFeed(sink, name, FeedOptions{Live: !isRegular, MayBePaste: true})
-	defer feed.Close()
-	if err := read(ctx, feed, r); err != nil {
-		sink.Fail(fmt.Errorf("%s: %w", name, err))
+	err := read(ctx, feed, r)
+	feed.Close()
+	if err != nil {
+		sink.Ended(outcome.Cut(name, fmt.Errorf("%s: %w", name, err)))
+		return
 	}
+	sink.Ended(outcome.Whole(name))
 }
 
 // read takes the fastest way that r allows.

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/rbactriage/rbactriage/corpus"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/source/sourcetest"
 	"github.com/rbactriage/rbactriage/parser"
 )
@@ -62,9 +63,11 @@ func (r *transcript) Progress(lines int, bytes int64) {
 
 func (r *transcript) Symptom(s parser.Symptom) { r.symptoms = append(r.symptoms, s) }
 func (r *transcript) Warn(err error)           { r.errors = append(r.errors, err.Error()) }
-func (r *transcript) Fail(err error)           { r.errors = append(r.errors, err.Error()) }
-func (*transcript) Opened(string, int64)       {}
-func (*transcript) Manifests(string, []byte)   {}
+func (r *transcript) Ended(end outcome.Source) {
+	r.errors = append(r.errors, fmt.Sprint(end.State, end.Err))
+}
+func (*transcript) Opened(string, int64)     {}
+func (*transcript) Manifests(string, []byte) {}
 
 func readSerially(text string) *transcript { return writeInBlocks(text, len(text)) }
 

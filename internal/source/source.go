@@ -2,7 +2,10 @@
 // The packages below it read followed files and pods through the same [Feed].
 package source
 
-import "github.com/rbactriage/rbactriage/parser"
+import (
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/parser"
+)
 
 // Sink receives what sources read. Its methods are called from several goroutines.
 type Sink interface {
@@ -15,9 +18,10 @@ type Sink interface {
 	Progress(lines int, bytes int64)
 	// Manifests offers the start of a source that seems to hold Kubernetes manifests.
 	Manifests(name string, text []byte)
-	// Warn reports something that left the result standing, and Fail input that could not be read.
+	// Warn reports something that left the result standing.
 	Warn(error)
-	Fail(error)
+	// Ended is called once for each source: after Opened, or in its place. A source that never ends counts as partly read.
+	Ended(outcome.Source)
 }
 
 // AuditSink is a Sink that also receives the entries of audit logs.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/usage"
 	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
@@ -131,8 +132,12 @@ func (in *Input) Manifests(name string, text []byte) {
 // Warn implements source.Sink.
 func (in *Input) Warn(err error) { in.notices.Warn(err) }
 
-// Fail implements source.Sink.
-func (in *Input) Fail(err error) { in.notices.Fail(err) }
+// Ended implements source.Sink.
+func (in *Input) Ended(end outcome.Source) {
+	if end.Err != nil {
+		in.notices.Fail(end.Err)
+	}
+}
 
 // Finish records that every source has ended.
 func (in *Input) Finish() {

@@ -201,7 +201,7 @@ func TestNoticesAreSaidOnceAndAFailureSticks(t *testing.T) {
 	if s.Status().Failed {
 		t.Error("a warning failed the run")
 	}
-	s.Input.Fail(errors.New("a"))
+	s.Notices.Fail(errors.New("a"))
 	s.Input.Warn(errors.New("b"))
 	if status := s.Status(); !status.Failed || len(status.Notices) != 2 || fmt.Sprint(said) != "[a b]" {
 		t.Errorf("it said %v, and the status is %+v", said, status)

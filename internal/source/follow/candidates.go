@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
@@ -50,7 +51,7 @@ func (f *follower) walk(path string) listing {
 	var found listing
 	fail := func(err error) {
 		if !errors.Is(err, fs.ErrNotExist) {
-			f.sink.Fail(err)
+			f.sink.Ended(outcome.Missed(path, err))
 			return
 		}
 		found.missing = !found.isFolder // Inside a folder, it is only a broken link or a deleted file.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
@@ -86,7 +87,7 @@ func (f *followedFile) read(ctx context.Context) {
 	for ctx.Err() == nil {
 		size, err := f.handle.ReadAt(buffer[:], f.offset-int64(len(f.overlap)))
 		if err != nil && !errors.Is(err, io.EOF) {
-			f.sink.Fail(fmt.Errorf("%s: %w", f.name, err))
+			f.sink.Ended(outcome.Cut(f.name, fmt.Errorf("%s: %w", f.name, err)))
 			return
 		}
 		fresh, intact := bytes.CutPrefix(buffer[:size], f.overlap)

@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
@@ -93,7 +94,7 @@ func (f *follower) consider(ctx context.Context, c candidate, done map[string]os
 		return
 	}
 	if err != nil {
-		f.sink.Fail(textfile.WithoutOperation(err))
+		f.sink.Ended(outcome.Missed(c.name, textfile.WithoutOperation(err)))
 		return
 	}
 	if known := f.findOpen(file.info); known != nil { // Another file took the name since the stat.

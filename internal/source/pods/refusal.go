@@ -5,6 +5,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -23,10 +24,10 @@ func (r *reader) fail(ctx context.Context, err error) {
 		return
 	}
 	if apierrors.IsForbidden(err) {
-		r.refused.Do(func() { r.sink.Fail(r.refusal(err)) })
+		r.refused.Do(func() { r.sink.Ended(outcome.Missed("pods", r.refusal(err))) })
 		return
 	}
-	r.sink.Fail(err)
+	r.sink.Ended(outcome.Missed("pods", err))
 }
 
 func (q Query) refusal(err error) *RefusedError { return &RefusedError{Err: err, Needs: q.needs()} }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
@@ -28,6 +29,8 @@ type Recorder struct {
 	Denials  []string
 	Counts   map[string]int
 	Failures error
+	// States has how each source ended, by its name.
+	States map[string]outcome.SourceState
 }
 
 func (r *Recorder) Denial(d parser.Denial) {
@@ -40,10 +43,14 @@ func (r *Recorder) Denial(d parser.Denial) {
 	r.Denials = append(r.Denials, fmt.Sprintf("%s/%s@%d", d.User, d.Name, d.Line))
 }
 
-func (r *Recorder) Fail(err error) {
+func (r *Recorder) Ended(end outcome.Source) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.Failures = errors.Join(r.Failures, err)
+	if r.States == nil {
+		r.States = map[string]outcome.SourceState{}
+	}
+	r.States[end.Name] = end.State
+	r.Failures = errors.Join(r.Failures, end.Err)
 }
 
 func (*Recorder) Symptom(parser.Symptom)   {}
