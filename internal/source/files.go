@@ -2,7 +2,7 @@ package source
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 
@@ -21,12 +21,12 @@ func Text(sink Sink, name, text string) {
 
 // Files reads a file, or every file under a folder in order of name.
 func Files(ctx context.Context, sink Sink, path string) {
-	miss := func(err error) { sink.Ended(outcome.Missed(path, err)) }
+	miss := func(err error) { sink.Ended(outcome.Missed(textfile.PathOf(err, path), err)) }
 	textfile.Walk(path, miss, func(name string, isDir bool) {
-		if isDir || ctx.Err() != nil {
+		if isDir {
 			return
 		}
-		file, err := os.Open(name)
+		file, err := open(ctx, name)
 		if err != nil {
 			sink.Ended(outcome.Missed(name, err))
 			return
@@ -38,16 +38,19 @@ func Files(ctx context.Context, sink Sink, path string) {
 
 // Stream reads r until it ends or ctx does.
 func Stream(ctx context.Context, sink Sink, name string, r io.Reader) {
+	if ctx.Err() != nil {
+		sink.Ended(outcome.Missed(name, ErrNotReached))
+		return
+	}
 	size, isRegular := regularSize(r)
 	sink.Opened(name, size)
 	feed := NewFeed(sink, name, FeedOptions{Live: !isRegular, MayBePaste: true})
 	err := read(ctx, feed, r)
 	feed.Close()
-	if err != nil {
-		sink.Ended(outcome.Cut(name, fmt.Errorf("%s: %w", name, err)))
-		return
+	if !isRegular && errors.Is(err, ErrInterrupted) {
+		err = nil // That is how a pipe is ended.
 	}
-	sink.Ended(outcome.Whole(name))
+	sink.Ended(ending(name, err))
 }
 
 // read takes the fastest way that r allows.

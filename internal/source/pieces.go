@@ -69,7 +69,11 @@ func (r *pieceReader) work(ctx context.Context, worker int) {
 		isLast, err := r.feed.scanner.ReadPiece(piece, r.file, offset)
 
 		_, isOpen := <-r.turns[worker]
-		if !isOpen || ctx.Err() != nil {
+		if !isOpen {
+			return
+		}
+		if ctx.Err() != nil {
+			r.err = ErrInterrupted
 			return
 		}
 		r.write(piece)

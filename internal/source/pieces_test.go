@@ -64,7 +64,9 @@ func (r *transcript) Progress(lines int, bytes int64) {
 func (r *transcript) Symptom(s parser.Symptom) { r.symptoms = append(r.symptoms, s) }
 func (r *transcript) Warn(err error)           { r.errors = append(r.errors, err.Error()) }
 func (r *transcript) Ended(end outcome.Source) {
-	r.errors = append(r.errors, fmt.Sprint(end.State, end.Err))
+	if end.State != outcome.Read {
+		r.errors = append(r.errors, fmt.Sprintf("%s: %v", end.State, end.Err))
+	}
 }
 func (*transcript) Opened(string, int64)     {}
 func (*transcript) Manifests(string, []byte) {}
@@ -262,7 +264,7 @@ func TestCancelStopsThePieces(t *testing.T) {
 	defer cancel()
 	got := &transcript{onDenial: cancel}
 	Stream(ctx, got, "log", openWith(t, largeLog()))
-	if got.bytes != pieceSize || got.errors != nil {
+	if got.bytes != pieceSize || fmt.Sprint(got.errors) != "[partly read: log: interrupted before its end]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -33,7 +33,7 @@ func decodeAhead(ctx context.Context, feed *Feed, r io.Reader) error {
 			_, _ = feed.Write(b.data[:b.size]) // A feed never fails.
 			blocks.Put(b)
 		case <-ctx.Done():
-			return nil
+			return ErrInterrupted
 		}
 	}
 }
@@ -41,13 +41,16 @@ func decodeAhead(ctx context.Context, feed *Feed, r io.Reader) error {
 // fillBlocks sends each read as it comes, without waiting for a block to fill, until r or ctx ends.
 func fillBlocks(ctx context.Context, filled chan<- *block, r io.Reader) error {
 	text, err := textfile.Decode(r)
+	if err != nil {
+		return undecodableError{err}
+	}
 	for err == nil {
 		b := blocks.Get().(*block)
 		b.size, err = text.Read(b.data[:])
 		select {
 		case filled <- b:
 		case <-ctx.Done():
-			return nil
+			return ErrInterrupted
 		}
 	}
 	if errors.Is(err, io.EOF) {

@@ -46,7 +46,23 @@ func Walk(path string, fail func(error), visit func(name string, isDir bool)) {
 // WithoutOperation words a file's error as "PATH: cause", without the name of the system call.
 func WithoutOperation(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
+		return pathError{path: pathErr.Path, cause: pathErr.Err}
 	}
 	return err
 }
+
+// PathOf returns the path that an error of [Walk] is about, or root if it names none.
+func PathOf(err error, root string) string {
+	if pathErr, ok := errors.AsType[pathError](err); ok {
+		return pathErr.path
+	}
+	return root
+}
+
+type pathError struct {
+	path  string
+	cause error
+}
+
+func (e pathError) Error() string { return fmt.Sprintf("%s: %v", e.path, e.cause) }
+func (e pathError) Unwrap() error { return e.cause }

@@ -2,14 +2,12 @@ package follow
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
 
@@ -24,86 +22,121 @@ type candidate struct {
 
 func (c candidate) isRotation() bool { return c.rotationOf != "" }
 
-// listing is what a walk found at one path.
+// listing is what one round finds under the paths.
 type listing struct {
-	files             []string
-	isFolder, missing bool
+	candidates []candidate
+	// pipes are the paths that are neither files nor folders.
+	pipes   []string
+	missing bool
+
+	folders folders
+	// knownNames are those of the open files, and of the files in the folders so far.
+	knownNames sets.Set[string]
 }
 
-// list returns the files under the paths, and the rotated files beside those that were named singly.
-func (f *follower) list() (candidates []candidate, missing bool) {
+// list finds the files under the paths, and the rotated files beside those that were named singly.
+func (f *follower) list() *listing {
+	found := &listing{folders: folders{}}
 	for _, path := range f.paths {
-		found := f.walk(path)
-		missing = missing || found.missing
-		if found.isFolder {
-			candidates = append(candidates, f.candidatesInFolder(found.files)...)
-			continue
-		}
-		f.changes.watch(filepath.Dir(path))
-		exists := len(found.files) > 0
-		candidates = append(candidates, candidatesForFile(path, exists)...)
+		f.listPath(found, path)
 	}
-	return candidates, missing
-}
-
-// walk lists a path, and watches each folder under it.
-func (f *follower) walk(path string) listing {
-	var found listing
-	fail := func(err error) {
-		if !errors.Is(err, fs.ErrNotExist) {
-			f.sink.Ended(outcome.Missed(path, err))
-			return
-		}
-		found.missing = !found.isFolder // Inside a folder, it is only a broken link or a deleted file.
-		if !f.started {
-			f.sink.Warn(fmt.Errorf("%w; waiting for it", err))
-		}
-	}
-	textfile.Walk(path, fail, func(name string, isDir bool) {
-		if isDir {
-			found.isFolder = true
-			f.changes.watch(name)
-		} else {
-			found.files = append(found.files, name)
-		}
-	})
 	return found
 }
 
-func (f *follower) candidatesInFolder(files []string) []candidate {
+func (f *follower) listPath(found *listing, path string) {
+	dir := filepath.Dir(path)
+	// A shell's *.log names thousands of files, for which one listing of their folder answers.
+	if found.folders.isPlainFile(path) {
+		f.watchOnce(found, dir)
+		found.addFile(path)
+		return
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		f.watchOnce(found, dir)
+		f.failedToFind(found, path, err)
+		found.addRotations(path, path)
+	case info.IsDir():
+		f.unopened.forget(path)
+		f.listFolder(found, path)
+	case info.Mode().IsRegular():
+		f.watchOnce(found, dir)
+		found.addFile(path)
+		found.addRotationsOfTarget(path)
+	default:
+		found.pipes = append(found.pipes, path)
+	}
+}
+
+func (f *follower) watchOnce(found *listing, dir string) {
+	parent := found.folders.at(dir)
+	if !parent.isWatched {
+		parent.isWatched = true
+		f.changes.watch(dir)
+	}
+}
+
+// failedToFind takes a path that goes missing after the start as one in the middle of a rotation.
+func (f *follower) failedToFind(found *listing, path string, err error) {
+	isMissing := errors.Is(err, fs.ErrNotExist)
+	found.missing = found.missing || isMissing
+	if !isMissing || !f.started {
+		f.unopened.add(path, textfile.WithoutOperation(err))
+	}
+}
+
+// listFolder adds the files under a folder, and watches each folder under it.
+func (f *follower) listFolder(found *listing, path string) {
+	fail := func(err error) {
+		// Inside a folder, what does not exist is only a broken link or a deleted file.
+		if !errors.Is(err, fs.ErrNotExist) {
+			f.unopened.add(textfile.PathOf(err, path), err)
+		}
+	}
+	var files []string
+	textfile.Walk(path, fail, func(name string, isDir bool) {
+		if isDir {
+			f.changes.watch(name)
+			f.unopened.forget(name)
+		} else {
+			files = append(files, name)
+		}
+	})
+	if found.knownNames == nil {
+		found.knownNames = f.openNames()
+	}
 	// Between a rename and the next write, the current name is known only from the open file.
-	names := sets.New(files...)
+	names := found.knownNames.Insert(files...)
+	for _, name := range files {
+		found.candidates = append(found.candidates, candidate{name: name, rotationOf: currentOf(name, names), wanted: true})
+	}
+}
+
+func (f *follower) openNames() sets.Set[string] {
+	names := make(sets.Set[string], len(f.open))
 	for _, file := range f.open {
 		names.Insert(file.name)
 	}
-	var candidates []candidate
-	for _, name := range files {
-		candidates = append(candidates, candidate{name: name, rotationOf: currentOf(name, names), wanted: true})
-	}
-	return candidates
+	return names
 }
 
-// candidatesForFile returns a file and its older generations. A link's are beside its target too.
-func candidatesForFile(path string, exists bool) []candidate {
-	candidates := rotationsOf(path, path)
-	if exists {
-		candidates = append(candidates, candidate{name: path, wanted: true})
-	}
+// addFile adds a file that was named singly, after its older generations.
+func (l *listing) addFile(path string) {
+	l.addRotations(path, path)
+	l.candidates = append(l.candidates, candidate{name: path, wanted: true})
+}
+
+// addRotationsOfTarget adds the generations that lie beside a link's target.
+func (l *listing) addRotationsOfTarget(path string) {
 	target, err := filepath.EvalSymlinks(path)
 	if err == nil && target != filepath.Clean(path) {
-		candidates = append(candidates, rotationsOf(target, path)...)
+		l.addRotations(target, path)
 	}
-	return candidates
 }
 
-func rotationsOf(path, followedAs string) []candidate {
-	dir := filepath.Dir(path)
-	entries, _ := os.ReadDir(dir) // A file can be followed in a folder that cannot be listed.
-	var candidates []candidate
-	for _, entry := range entries {
-		if isRotationOf(entry.Name(), filepath.Base(path)) {
-			candidates = append(candidates, candidate{name: filepath.Join(dir, entry.Name()), rotationOf: followedAs})
-		}
+func (l *listing) addRotations(path, followedAs string) {
+	for _, name := range l.folders.rotationsOf(path) {
+		l.candidates = append(l.candidates, candidate{name: name, rotationOf: followedAs})
 	}
-	return candidates
 }

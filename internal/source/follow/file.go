@@ -24,13 +24,21 @@ var blocks = sync.Pool{New: func() any { return new(block) }}
 
 // followedFile is an open file and how far it has been read.
 type followedFile struct {
-	sink   source.Sink
-	name   string
-	handle *os.File
-	info   os.FileInfo
+	sink source.Sink
+	// openedAs is the name that the sink knows it by.
+	openedAs string
+	name     string
+	handle   *os.File
+	info     os.FileInfo
 	// named says that it still has the name that it is followed by.
 	named    bool
 	lastRead time.Time
+	// unchanged says that this round's check of its name showed nothing to read.
+	unchanged bool
+	// hasBacklog says that it was there at the start, and has not yet been read to its end.
+	hasBacklog bool
+	// failure is the error of the latest read.
+	failure error
 
 	offset int64
 	// overlap is the last bytes read. If they change, the file was truncated and has grown again.
@@ -49,11 +57,12 @@ func openFollowed(sink source.Sink, name string) (*followedFile, error) {
 	if err != nil {
 		return nil, errors.Join(err, handle.Close())
 	}
-	return &followedFile{sink: sink, name: name, named: true, handle: handle, info: info, lastRead: time.Now()}, nil
+	return &followedFile{sink: sink, openedAs: name, name: name, named: true, handle: handle, info: info, lastRead: time.Now()}, nil
 }
 
 // checkName notices that the file was renamed or deleted, and starts its idle time.
 func (f *followedFile) checkName() {
+	f.unchanged = false
 	if !f.named {
 		return
 	}
@@ -61,7 +70,13 @@ func (f *followedFile) checkName() {
 	if err != nil || !os.SameFile(info, f.info) {
 		f.named = false
 		f.lastRead = time.Now()
+		return
 	}
+	f.unchanged = f.isReadUpTo(info)
+}
+
+func (f *followedFile) isReadUpTo(info os.FileInfo) bool {
+	return info.Size() == f.offset && info.ModTime().Equal(f.info.ModTime())
 }
 
 // foundAs gives a file that lost its name a new one, unless that is an old generation's.
@@ -72,14 +87,31 @@ func (f *followedFile) foundAs(c candidate) {
 	}
 }
 
-// read takes what the file held when it was called, so that a fast writer cannot starve the other files.
+// read catches up with the file. After a failure, the next round tries again.
 func (f *followedFile) read(ctx context.Context) {
-	info, err := f.handle.Stat()
-	if err != nil {
+	if f.unchanged {
 		return
 	}
-	if info.Size() == f.offset && info.ModTime().Equal(f.info.ModTime()) {
+	err := f.catchUp(ctx)
+	switch {
+	case errors.Is(err, source.ErrInterrupted):
 		return
+	case err == nil:
+		f.hasBacklog = false
+	case f.failure == nil:
+		f.sink.Warn(fmt.Errorf("%w; trying again", err))
+	}
+	f.failure = err
+}
+
+// catchUp takes what the file held when it was called, so that a fast writer cannot starve the other files.
+func (f *followedFile) catchUp(ctx context.Context) error {
+	info, err := f.handle.Stat()
+	if err != nil {
+		return textfile.WithoutOperation(err)
+	}
+	if f.failure == nil && f.isReadUpTo(info) {
+		return nil
 	}
 	f.info = info
 	buffer := blocks.Get().(*block)
@@ -87,8 +119,7 @@ func (f *followedFile) read(ctx context.Context) {
 	for ctx.Err() == nil {
 		size, err := f.handle.ReadAt(buffer[:], f.offset-int64(len(f.overlap)))
 		if err != nil && !errors.Is(err, io.EOF) {
-			f.sink.Ended(outcome.Cut(f.name, fmt.Errorf("%s: %w", f.name, err)))
-			return
+			return textfile.WithoutOperation(err)
 		}
 		fresh, intact := bytes.CutPrefix(buffer[:size], f.overlap)
 		if !intact {
@@ -96,15 +127,16 @@ func (f *followedFile) read(ctx context.Context) {
 			continue
 		}
 		if len(fresh) == 0 {
-			return
+			return nil
 		}
 		f.parse(fresh)
 		f.overlap = append(f.overlap[:0], buffer[max(0, size-overlapSize):size]...)
 		f.offset += int64(len(fresh))
 		if f.offset >= info.Size() {
-			return
+			return nil
 		}
 	}
+	return source.ErrInterrupted
 }
 
 func (f *followedFile) parse(fresh []byte) {
@@ -128,8 +160,10 @@ func (f *followedFile) restart() {
 
 // close ends a file that nobody writes any more.
 func (f *followedFile) close() {
+	end := f.ending()
 	f.restart()
 	f.handle.Close()
+	f.sink.Ended(end)
 }
 
 // abandon ends a file whose last line may be only half written.
@@ -138,4 +172,20 @@ func (f *followedFile) abandon() {
 		f.feed.Abandon()
 	}
 	f.handle.Close()
+	f.sink.Ended(f.ending())
+}
+
+// ending takes a stop as the normal end, once what the file held at the start has been read.
+func (f *followedFile) ending() outcome.Source {
+	switch {
+	case f.failure != nil && f.offset == 0:
+		return outcome.Missed(f.openedAs, f.failure)
+	case f.failure != nil:
+		return outcome.Cut(f.openedAs, f.failure)
+	case f.hasBacklog && f.offset == 0:
+		return outcome.Missed(f.openedAs, source.ErrNotReached)
+	case f.hasBacklog:
+		return outcome.Cut(f.openedAs, fmt.Errorf("%s: %w", f.openedAs, source.ErrInterrupted))
+	}
+	return outcome.Whole(f.openedAs)
 }

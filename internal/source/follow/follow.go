@@ -7,6 +7,9 @@
 // A notification only starts a round, and so does a timer. No round depends on
 // what a notification said, so an overflow or a lost one can delay a line but
 // never lose it.
+//
+// An idle round costs one listing of each folder and one stat of each file.
+// Pipes and devices take no part in rounds: each is read by a goroutine of its own.
 package follow
 
 import (
@@ -16,10 +19,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/rbactriage/rbactriage/internal/outcome"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/textfile"
 )
@@ -33,13 +39,19 @@ type follower struct {
 	paths   []string
 	changes *notifier
 	open    []*followedFile
+	// openByInode and doneByInode are rebuilt in each round.
+	openByInode map[uint64][]*followedFile
+	doneByInode map[uint64][]os.FileInfo
 	// done are files that were read to their end, or are not to be read, as they were then.
-	done map[string]os.FileInfo
+	done     map[string]os.FileInfo
+	unopened unopened
+	pipes    sync.WaitGroup
 	// started says that the first round is over.
 	started bool
 }
 
 // Files reads files and folders, then keeps reading them until ctx ends.
+// It returns sooner if all the paths are pipes that have ended for good.
 func Files(ctx context.Context, sink source.Sink, paths []string) {
 	changes := newNotifier(sink.Warn)
 	defer changes.close()
@@ -47,9 +59,13 @@ func Files(ctx context.Context, sink source.Sink, paths []string) {
 }
 
 func follow(ctx context.Context, sink source.Sink, paths []string, changes *notifier) {
-	f := &follower{sink: sink, paths: paths, changes: changes}
+	f := &follower{sink: sink, paths: paths, changes: changes, unopened: newUnopened(sink)}
+	defer f.pipes.Wait()
 	for {
 		missing := f.round(ctx)
+		if len(f.paths)+len(f.open) == 0 {
+			break
+		}
 		if err := changes.wait(ctx, missing); err != nil {
 			break
 		}
@@ -57,31 +73,79 @@ func follow(ctx context.Context, sink source.Sink, paths []string, changes *noti
 	for _, file := range f.open {
 		file.abandon()
 	}
+	f.unopened.end()
 }
 
 // round opens what is new and reads what has grown. It reports whether a path is missing.
 func (f *follower) round(ctx context.Context) (missing bool) {
-	candidates, missing := f.list()
-	for _, file := range f.open {
-		file.checkName()
-	}
+	found := f.list()
+	f.startPipes(ctx, found.pipes)
+	stillNamed := f.checkNames()
+	f.indexByInode()
 	done := map[string]os.FileInfo{}
-	for _, c := range candidates {
-		f.consider(ctx, c, done)
+	for _, c := range found.candidates {
+		if !stillNamed.Has(c.name) {
+			f.consider(ctx, c, done)
+		}
 	}
 	f.done = done
 	f.started = true
 	f.readOpenFiles(ctx)
-	return missing
+	return found.missing
+}
+
+// startPipes takes these paths out of the rounds, and reads each beside them.
+func (f *follower) startPipes(ctx context.Context, pipes []string) {
+	for _, path := range pipes {
+		f.unopened.forget(path)
+		f.pipes.Go(func() { source.FollowPipe(ctx, f.sink, path) })
+	}
+	if len(pipes) > 0 {
+		f.paths = slices.DeleteFunc(slices.Clone(f.paths), sets.New(pipes...).Has)
+	}
+}
+
+// checkNames returns the names that still lead to their open files.
+func (f *follower) checkNames() sets.Set[string] {
+	names := make(sets.Set[string], len(f.open))
+	for _, file := range f.open {
+		file.checkName()
+		if file.named {
+			names.Insert(file.name)
+		}
+	}
+	return names
+}
+
+func (f *follower) indexByInode() {
+	f.openByInode = make(map[uint64][]*followedFile, len(f.open))
+	for _, file := range f.open {
+		f.index(file)
+	}
+	f.doneByInode = make(map[uint64][]os.FileInfo, len(f.done))
+	for _, info := range f.done {
+		inode := inodeOf(info)
+		f.doneByInode[inode] = append(f.doneByInode[inode], info)
+	}
+}
+
+func (f *follower) index(file *followedFile) {
+	inode := inodeOf(file.info)
+	f.openByInode[inode] = append(f.openByInode[inode], file)
 }
 
 // consider opens a file unless it is known under any name. One that is not to be followed goes into done.
 func (f *follower) consider(ctx context.Context, c candidate, done map[string]os.FileInfo) {
 	info, err := os.Stat(c.name)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil {
+		f.failedToOpen(c, err)
+		return
+	}
+	if !info.Mode().IsRegular() {
 		return
 	}
 	if known := f.findOpen(info); known != nil {
+		f.unopened.forget(c.name)
 		known.foundAs(c)
 		return
 	}
@@ -90,16 +154,13 @@ func (f *follower) consider(ctx context.Context, c candidate, done map[string]os
 		return
 	}
 	file, err := openFollowed(f.sink, c.name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return
-	}
 	if err != nil {
-		f.sink.Ended(outcome.Missed(c.name, textfile.WithoutOperation(err)))
+		f.failedToOpen(c, err)
 		return
 	}
 	if known := f.findOpen(file.info); known != nil { // Another file took the name since the stat.
 		known.foundAs(c)
-		file.close()
+		file.handle.Close()
 		return
 	}
 	// A new .gz may still be too short to show that it is compressed.
@@ -112,15 +173,28 @@ func (f *follower) consider(ctx context.Context, c candidate, done map[string]os
 	f.add(c, file)
 }
 
+// failedToOpen passes over a file that has gone since it was listed, and an old generation that nobody asked for.
+func (f *follower) failedToOpen(c candidate, err error) {
+	isGone := errors.Is(err, fs.ErrNotExist)
+	isUnwanted := !c.wanted && !f.started
+	if !isGone && !isUnwanted {
+		f.unopened.add(c.name, textfile.WithoutOperation(err))
+	}
+}
+
 // readPacked reads a compressed file once, if it was there at the start. One that appears later was made from a file that has been read.
 func (f *follower) readPacked(ctx context.Context, file *followedFile) {
-	defer file.close()
+	defer file.handle.Close()
 	if !f.started {
 		source.Stream(ctx, f.sink, file.name, file.handle)
+	} else if f.unopened.has(file.name) {
+		f.unopened.add(file.name, fmt.Errorf("%s: a compressed file is read only if it can be opened at the start", file.name))
 	}
 }
 
 func (f *follower) add(c candidate, file *followedFile) {
+	f.unopened.forget(c.name)
+	file.hasBacklog = !f.started && file.info.Size() > 0
 	if c.isRotation() {
 		file.name = c.rotationOf
 		file.named = false
@@ -130,13 +204,15 @@ func (f *follower) add(c candidate, file *followedFile) {
 	}
 	f.sink.Opened(c.name, 0)
 	f.open = append(f.open, file)
+	f.index(file)
 }
 
 func (f *follower) readOpenFiles(ctx context.Context) {
 	var stillOpen []*followedFile
 	for _, file := range f.open {
 		file.read(ctx)
-		if file.named || time.Since(file.lastRead) < rotatedIdle {
+		// After a stop, a file seems idle only because it was not read.
+		if file.named || ctx.Err() != nil || time.Since(file.lastRead) < rotatedIdle {
 			stillOpen = append(stillOpen, file)
 		} else {
 			f.retire(file)
@@ -156,7 +232,7 @@ func (f *follower) retire(file *followedFile) {
 }
 
 func (f *follower) findOpen(info os.FileInfo) *followedFile {
-	for _, file := range f.open {
+	for _, file := range f.openByInode[inodeOf(info)] {
 		if os.SameFile(info, file.info) {
 			return file
 		}
@@ -170,7 +246,7 @@ func (f *follower) isDone(c candidate, info os.FileInfo) bool {
 	if c.isRotation() && os.SameFile(f.done[c.name], info) {
 		return true
 	}
-	for _, known := range f.done {
+	for _, known := range f.doneByInode[inodeOf(info)] {
 		if os.SameFile(known, info) && known.ModTime().Equal(info.ModTime()) {
 			return true
 		}

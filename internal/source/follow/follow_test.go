@@ -53,6 +53,9 @@ func following(t *testing.T, want map[string]int, scenario func(t *testing.T, r 
 					t.Errorf("%q was counted %d times, want %d", name, count, max(1, want[name]))
 				}
 			}
+			if r.Opens != r.Ends {
+				t.Errorf("%d sources were opened, and %d ended", r.Opens, r.Ends)
+			}
 			sourcetest.Must(t, r.Failures)
 		})
 	}

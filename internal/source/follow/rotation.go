@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"iter"
 	"path/filepath"
 	"strings"
 
@@ -33,12 +34,23 @@ func isRotationOf(name, current string) bool {
 
 // currentOf returns the one of names that name is a rotation of, or "".
 func currentOf(name string, names sets.Set[string]) string {
-	baseStart := len(name) - len(filepath.Base(name))
-	for end := baseStart + 1; end < len(name); end++ {
-		current := name[:end]
-		if isRotationOf(name, current) && names.Has(current) {
+	for current := range possibleCurrents(name) {
+		if names.Has(current) {
 			return current
 		}
 	}
 	return ""
+}
+
+// possibleCurrents yields the names that name would be a rotation of, shortest first.
+func possibleCurrents(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		baseStart := len(name) - len(filepath.Base(name))
+		for end := baseStart + 1; end < len(name); end++ {
+			current := name[:end]
+			if isRotationOf(name, current) && !yield(current) {
+				return
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +32,8 @@ type Recorder struct {
 	Failures error
 	// States has how each source ended, by its name.
 	States map[string]outcome.SourceState
+	// Opens and Ends count the calls of Opened and Ended.
+	Opens, Ends int
 }
 
 func (r *Recorder) Denial(d parser.Denial) {
@@ -50,11 +53,27 @@ func (r *Recorder) Ended(end outcome.Source) {
 		r.States = map[string]outcome.SourceState{}
 	}
 	r.States[end.Name] = end.State
+	r.Ends++
 	r.Failures = errors.Join(r.Failures, end.Err)
 }
 
+func (r *Recorder) Opened(string, int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Opens++
+}
+
+// CheckStates fails the test unless exactly these sources ended, each once.
+func (r *Recorder) CheckStates(t *testing.T, want map[string]outcome.SourceState) {
+	t.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !maps.Equal(r.States, want) || r.Ends != len(want) {
+		t.Errorf("%d sources ended, as %v; want %v", r.Ends, r.States, want)
+	}
+}
+
 func (*Recorder) Symptom(parser.Symptom)   {}
-func (*Recorder) Opened(string, int64)     {}
 func (*Recorder) Progress(int, int64)      {}
 func (*Recorder) Manifests(string, []byte) {}
 func (*Recorder) Warn(error)               {}

@@ -1,0 +1,66 @@
+package follow
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/source/sourcetest"
+	"github.com/rbactriage/rbactriage/parser"
+)
+
+type states = map[string]outcome.SourceState
+
+// startAll follows paths until stop is called.
+func startAll(t *testing.T, r *sourcetest.Recorder, paths ...string) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { Files(ctx, r, paths) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func TestEachFollowedPathEndsOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	appendTo(t, "app.log", sourcetest.Denial("first"))
+	appendTo(t, "empty.log", "")
+	appendTo(t, "cut.gz", sourcetest.Zipped(t, strings.Repeat("fine\n", 50_000))[:200])
+	sourcetest.Must(t, os.Symlink("loop.log", "loop.log"), os.Link("app.log", "same.log"))
+	var r sourcetest.Recorder
+	stop := startAll(t, &r, "empty.log", "cut.gz", "loop.log", "never.log", "late.log", "app.log", "same.log")
+	defer stop()
+	r.Await(t, "first", 1)
+	appendTo(t, "late.log", sourcetest.Denial("late"))
+	r.Await(t, "late", 1)
+	stop()
+	r.CheckStates(t, states{
+		"app.log": outcome.Read, "empty.log": outcome.Read, "late.log": outcome.Read,
+		"cut.gz": outcome.PartlyRead, "loop.log": outcome.Unread, "never.log": outcome.Unread,
+	})
+}
+
+// stopper stops the reading at the first denial.
+type stopper struct {
+	sourcetest.Recorder
+	stop func()
+}
+
+func (s *stopper) Denial(parser.Denial) { s.stop() }
+
+func TestStopBeforeTheFirstPassIsOver(t *testing.T) {
+	dir := t.TempDir()
+	long, next := filepath.Join(dir, "a.log"), filepath.Join(dir, "b.log")
+	appendTo(t, long, sourcetest.Denial("a")+strings.Repeat("fine\n", len(block{})))
+	appendTo(t, next, sourcetest.Denial("b"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r := &stopper{stop: cancel}
+	Files(ctx, r, []string{dir})
+	r.CheckStates(t, states{long: outcome.PartlyRead, next: outcome.Unread})
+}

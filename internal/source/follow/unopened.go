@@ -1,0 +1,47 @@
+package follow
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/source"
+)
+
+// unopened holds the names that could not be opened so far. Each round tries them again, so they are unread only at the end.
+type unopened struct {
+	sink   source.Sink
+	causes map[string]error
+	// warned outlasts a cause, since a folder is forgotten before each attempt to list it.
+	warned map[string]bool
+}
+
+func newUnopened(sink source.Sink) unopened {
+	return unopened{sink: sink, causes: map[string]error{}, warned: map[string]bool{}}
+}
+
+func (u unopened) add(name string, cause error) {
+	u.causes[name] = cause
+	if u.warned[name] {
+		return
+	}
+	u.warned[name] = true
+	if errors.Is(cause, fs.ErrNotExist) {
+		u.sink.Warn(fmt.Errorf("%w; waiting for it", cause))
+	} else {
+		u.sink.Warn(fmt.Errorf("%w; trying again", cause))
+	}
+}
+
+func (u unopened) has(name string) bool { return u.causes[name] != nil }
+
+func (u unopened) forget(name string) { delete(u.causes, name) }
+
+func (u unopened) end() {
+	for _, name := range slices.Sorted(maps.Keys(u.causes)) {
+		u.sink.Ended(outcome.Missed(name, u.causes[name]))
+	}
+}
