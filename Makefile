@@ -28,6 +28,7 @@ race:
 	go test -race ./internal/source/... ./internal/cli ./tui
 	go test -race ./parser/... -run 'Dense|Repeated|Prefetcher'
 
+# KUBERNETES=1.20.x picks another server; scripts/e2e-assets reads it.
 e2e: $(CONTROLLER_GEN)
 	$(WITH_CLUSTER) $(WITH_HELM) CONTROLLER_GEN=$(CONTROLLER_GEN) go test -tags e2e -count=1 -timeout 30m -v ./e2e $(E2E_FLAGS)
 

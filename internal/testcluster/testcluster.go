@@ -3,9 +3,12 @@
 package testcluster
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -48,9 +51,11 @@ func Start(dir string) (*Cluster, error) {
 		Set("authorization-mode", "Node,RBAC").
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement,NodeRestriction").
 		Set("kubelet-preferred-address-types", "InternalIP").
-		Set("shutdown-send-retry-after", "true"). // Otherwise open log streams hold up a restart.
 		Set("audit-policy-file", policy).
 		Set("audit-log-path", auditLog)
+	if err := hastenShutdown(env); err != nil {
+		return nil, err
+	}
 	config, err := env.Start()
 	if err != nil {
 		return nil, fmt.Errorf("starting the API server: %w", err)
@@ -60,4 +65,20 @@ func Start(dir string) (*Cluster, error) {
 		return nil, errors.Join(err, env.Stop())
 	}
 	return &Cluster{Environment: env, Admin: admin, AuditLog: auditLog}, nil
+}
+
+// hastenShutdown keeps open log streams from holding up a restart. A server that lacks the flag for it is given the time instead.
+func hastenShutdown(env *envtest.Environment) error {
+	const flag = "shutdown-send-retry-after"
+	program := filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kube-apiserver")
+	help, err := exec.CommandContext(context.Background(), program, "--help").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%s --help: %w", program, err)
+	}
+	if bytes.Contains(help, []byte("--"+flag)) {
+		env.ControlPlane.GetAPIServer().Configure().Set(flag, "true")
+	} else {
+		env.ControlPlaneStopTimeout = 2 * time.Minute
+	}
+	return nil
 }
