@@ -159,6 +159,7 @@ func planFor(t testing.TB, log string, args ...string) suggest.Plan {
 
 func apply(t testing.TB, manifests string) {
 	t.Helper()
+	manifests = "---\n" + manifests // An older kubectl takes text that starts with a brace for JSON.
 	runIn(t, "", manifests, "kubectl", "apply", "--validate=false", "-f", "-").ok(t)
 }
 
