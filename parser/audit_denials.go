@@ -25,7 +25,7 @@ func (r *recordReader) ReadAudit(record *frame.Record, text []byte) (ok bool) {
 		return false
 	}
 	r.memo.stopRecording()
-	r.emitNew(record, matches)
+	r.emitNew(record, matches, newEmission(record, len(matches)))
 	return true
 }
 
@@ -52,8 +52,9 @@ func (a *auditDenials) matchesIn(quoted []byte, families familyIndex) []match {
 	found, isKnown := a.known[string(quoted)]
 	if !isKnown {
 		text := a.unwrapper.Unwrap(slices.Concat([]byte(`{"message":`), quoted, []byte{'}', logtext.RecordEnd}))
-		search := matcher{familyIndex: families}
-		found, _ = search.read(&text, a.unwrapper.Bytes())
+		search := newMatcher(families)
+		sightings, _ := search.read(&text, a.unwrapper.Bytes())
+		found = search.matchesOf(&text, sightings)
 	}
 	if !isKnown && len(quoted) <= logtext.MaxValue {
 		if a.known == nil || len(a.known) == maxKnown {

@@ -151,7 +151,7 @@ func (e *auditEntry) denials(matches []match, at int) []match {
 	if !denied {
 		return nil
 	}
-	return []match{{Denial: d, start: at, opening: at, end: at}}
+	return []match{{Denial: d, extent: extent{start: at, opening: at, end: at}}}
 }
 
 // denialFromFields is for an entry that records no message.

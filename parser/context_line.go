@@ -85,7 +85,11 @@ func loggedObject(record, head string) Object {
 }
 
 func builtInObjectIn(head string) (Object, bool) {
-	m := forObject().FindStringSubmatch(logtext.Spaced(head))
+	head = logtext.Spaced(head)
+	if !containsAny(head, "for ", "in ") {
+		return Object{}, false
+	}
+	m := forObject().FindStringSubmatch(head)
 	if m == nil {
 		return Object{}, false
 	}

@@ -37,13 +37,19 @@ func (c *contextReader) withRecord(t *logtext.Text, matches []match, isUnread fu
 	if strings.Contains(t.Plain, "udit") { // audit or Audit
 		matches = c.withAuditLines(t, matches, isUnread)
 	}
+	c.addLines(t, matches, len(matches))
+	return matches
+}
+
+// addLines gives each match the context of its lines. total counts the text's matches, of which these are a run.
+func (c *contextReader) addLines(t *logtext.Text, matches []match, total int) {
 	for i := range matches {
 		m := &matches[i]
 		if m.audited {
 			continue
 		}
 		record := recordAround(t, matches, i)
-		if isManyRecords(record, len(matches)) {
+		if isManyRecords(record, total) {
 			record.Start = max(record.Start, m.start-logtext.ShortProse)
 			record.End = min(record.End, m.end+logtext.ShortProse)
 		}
@@ -64,7 +70,6 @@ func (c *contextReader) withRecord(t *logtext.Text, matches []match, isUnread fu
 			m.takeNested(&matches[i+1].Denial)
 		}
 	}
-	return matches
 }
 
 // linesAround returns the nearby text of a match's record, such as an exception that gives its URL on a line of its own.
@@ -106,8 +111,11 @@ func (c *contextReader) withAuditLines(t *logtext.Text, matches []match, isUnrea
 	return all
 }
 
+// auditKeys are the keys by which a line is known to be an audit entry.
+var auditKeys = []string{`"auditID"`, `"AuditId"`, `"protoPayload"`}
+
 func (c *contextReader) withAuditLine(t *logtext.Text, line logtext.Span, matches []match) []match {
-	f, found := jsonFields(t.Slice(line), `"auditID"`, `"AuditId"`, `"protoPayload"`)
+	f, found := jsonFields(t.Slice(line), auditKeys...)
 	if !found {
 		return matches
 	}

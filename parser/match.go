@@ -5,12 +5,17 @@ import "github.com/rbactriage/rbactriage/parser/internal/logtext"
 // match is a denial at a place in a text.
 type match struct {
 	Denial
+	extent
+	// audited says that an audit entry supplied the context.
+	audited bool
+}
+
+// extent is where a message lies in a text.
+type extent struct {
 	// opening is where the family's words begin. start includes the prefix.
 	start, opening, end int
 	// sealed is the end of the part that holds values the requester chose. A message found in there is a forgery.
 	sealed int
-	// audited says that an audit entry supplied the context.
-	audited bool
 }
 
 // looksCutOff reports whether the message ends before its request or scope does.

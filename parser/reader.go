@@ -15,11 +15,11 @@ type recordReader struct {
 	memo    memo
 	audit   auditDenials
 
-	// The latest search gave either matches in a text, or the denials of a line that was seen before.
-	text     *logtext.Text
-	matches  []match
-	repeated lineResult
-	isRepeat bool
+	// The latest search gave either sightings in a text, or the denials of a line that was seen before.
+	text      *logtext.Text
+	sightings []sighting
+	repeated  lineResult
+	isRepeat  bool
 }
 
 // Search runs the families over the record, unless the memo knows it.
@@ -31,7 +31,7 @@ func (r *recordReader) Search(record *frame.Record) (unsettled int) {
 	text, plain := record.Unwrap()
 	text.Folds = foldsIn(text, record)
 	r.text = text
-	r.matches, unsettled = r.matcher.read(text, plain)
+	r.sightings, unsettled = r.matcher.read(text, plain)
 	if unsettled >= 0 {
 		r.memo.stopRecording()
 	}
@@ -44,15 +44,15 @@ func (r *recordReader) AllWhole(from int, midLine bool) bool {
 		return r.repeated.allWhole
 	}
 	found := false
-	for i := range r.matches {
-		m := &r.matches[i]
+	for i := range r.sightings {
+		m := &r.sightings[i]
 		if m.end <= from {
 			continue
 		}
-		if m.looksCutOff() {
+		if m.looksCutOff {
 			return false
 		}
-		if m.Kind == KindOther && midLine {
+		if m.isOther && midLine {
 			return false // An unknown reason may be a known one whose second half is in the unfinished line.
 		}
 		found = true
@@ -62,7 +62,7 @@ func (r *recordReader) AllWhole(from int, midLine bool) bool {
 
 // Postpone forgets the messages that open on or after a line.
 func (r *recordReader) Postpone(record *frame.Record, fromLine int) {
-	r.matches = slices.DeleteFunc(r.matches, func(m match) bool {
+	r.sightings = slices.DeleteFunc(r.sightings, func(m sighting) bool {
 		return record.LineAt(m.opening).Number >= fromLine
 	})
 }
@@ -74,8 +74,34 @@ func (r *recordReader) Report(record *frame.Record) {
 		return
 	}
 	allWhole := r.AllWhole(0, false)
-	r.emitNew(record, r.withContext(record))
+	if r.needsBatches(record) {
+		r.emitInBatches(record)
+	} else {
+		matches := r.withContext(record, r.matcher.matchesOf(r.text, r.sightings))
+		r.emitNew(record, matches, newEmission(record, len(matches)))
+	}
 	r.memo.store(allWhole)
+}
+
+// needsBatches is false for the records whose fields say which of all their messages count.
+func (r *recordReader) needsBatches(record *frame.Record) bool {
+	if len(r.sightings) <= r.matcher.batchSize || record.Shape == frame.Outline {
+		return false
+	}
+	return leastEscapedKey(r.text, auditKeys) < 0
+}
+
+// emitInBatches reads one more match on each side of a batch, since a match's context depends on its neighbours.
+func (r *recordReader) emitInBatches(record *frame.Record) {
+	total := len(r.sightings)
+	state := newEmission(record, total)
+	for first := 0; first < total; first += r.matcher.batchSize {
+		end := min(first+r.matcher.batchSize, total)
+		from, to := max(first-1, 0), min(end+1, total)
+		matches := r.matcher.matchesOf(r.text, r.sightings[from:to])
+		r.context.addLines(r.text, matches, total)
+		r.emitNew(record, matches[first-from:end-from], state)
+	}
 }
 
 // Reach emits the denials that waited for the search to come to their line.
@@ -92,41 +118,50 @@ func (r *recordReader) emitRepeated(record *frame.Record) {
 	}
 }
 
-func (r *recordReader) withContext(record *frame.Record) []match {
+func (r *recordReader) withContext(record *frame.Record, matches []match) []match {
 	if record.Shape == frame.Outline {
-		return r.withOutline(record)
+		return r.withOutline(record, matches)
 	}
-	return r.context.withRecord(r.text, r.matches, record.IsUnread)
+	return r.context.withRecord(r.text, matches, record.IsUnread)
 }
 
-func (r *recordReader) withOutline(record *frame.Record) []match {
+func (r *recordReader) withOutline(record *frame.Record, matches []match) []match {
 	at := 0
-	if len(r.matches) > 0 {
-		at = r.matches[0].start
+	if len(matches) > 0 {
+		at = matches[0].start
 	}
-	if matches, ok := r.auditMatches(outlineAsJSON(record), at); ok {
-		return matches
+	if audited, ok := r.auditMatches(outlineAsJSON(record), at); ok {
+		return audited
 	}
-	return r.context.withOutline(r.text, record.Rows(), r.matches)
+	return r.context.withOutline(r.text, record.Rows(), matches)
+}
+
+// emission is what emitting a record's matches carries from one to the next.
+type emission struct {
+	reportedBefore int
+	hasSeveral     bool
+	seen           seenDenials
+}
+
+func newEmission(record *frame.Record, matches int) *emission {
+	return &emission{reportedBefore: record.LastReported(), hasSeveral: matches > 1}
 }
 
 // emitNew emits the matches that no earlier record covered. One that its own lines repeat counts once.
-func (r *recordReader) emitNew(record *frame.Record, matches []match) {
-	var seen seenDenials
-	reportedBefore := record.LastReported()
+func (r *recordReader) emitNew(record *frame.Record, matches []match, state *emission) {
 	for i := range matches {
 		m := &matches[i]
 		openingLine := record.LineAt(m.opening)
-		if openingLine.Number <= reportedBefore {
+		if openingLine.Number <= state.reportedBefore {
 			continue
 		}
 		m.Line = record.LineAt(m.start).Number
 		record.MarkMessage(m.Line)
-		if len(matches) > 1 {
-			if seen == nil || m.Line > record.LastReported() {
-				seen = seenDenials{}
+		if state.hasSeveral {
+			if state.seen == nil || m.Line > record.LastReported() {
+				state.seen = seenDenials{}
 			}
-			isNew := seen.add(&m.Denial)
+			isNew := state.seen.add(&m.Denial)
 			if !isNew {
 				continue
 			}

@@ -25,7 +25,7 @@ func NewScanner(emit func(Denial)) *Scanner { return newScanner(knownFamilies(),
 func newScanner(index familyIndex, emit func(Denial)) *Scanner {
 	s := &Scanner{}
 	s.reader.output.emit = emit
-	s.reader.matcher.familyIndex = index
+	s.reader.matcher = newMatcher(index)
 	s.stream = frame.NewStream(index.finder, &s.reader)
 	return s
 }

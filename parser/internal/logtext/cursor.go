@@ -161,12 +161,28 @@ func isNameByte(c byte) bool { return ascii.IsAlnum(c) || ascii.OneOf(c, "-_./*"
 
 // UpTo reads prose up to and including one of the next literals.
 func (c *Cursor) UpTo(value *string, next ...string) bool {
-	for i := c.Pos; i < c.Pos+MaxValue && c.At(i) != RecordEnd; i++ {
-		if end := c.ahead(i, next); end >= 0 {
-			*value = Spaced(c.Plain[c.Pos:i])
-			c.Pos = end
-			return true
+	var startsLiteral [256]bool
+	for _, words := range next {
+		startsLiteral[words[0]] = true
+	}
+	// valueEnd is where the spaces before position i begin.
+	valueEnd := c.Pos
+	for i := c.Pos; valueEnd < c.Pos+MaxValue; i++ {
+		b := c.At(i)
+		if b == RecordEnd {
+			break
 		}
+		if IsSpace(b) {
+			continue
+		}
+		if startsLiteral[b] {
+			if end := c.ahead(i, next); end >= 0 {
+				*value = Spaced(c.Plain[c.Pos:valueEnd])
+				c.Pos = end
+				return true
+			}
+		}
+		valueEnd = i + 1
 	}
 	return false
 }

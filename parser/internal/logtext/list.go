@@ -14,13 +14,36 @@ func (c *Cursor) List() (items []string, ok bool) {
 		return nil, false
 	}
 	start := c.Pos
+	// The items of an unclosed list are thrown away, so they stay off the heap until it has closed.
+	var room [64]string
+	found, ok := c.listItems(room[:0])
+	c.Effort += Effort(c.Pos - start)
+	for _, item := range found {
+		items = append(items, strings.Clone(item))
+	}
+	return items, ok
+}
+
+// shortList applies once unclosed lists have run over the same text again and again.
+const shortList = 256
+
+func (c *Cursor) listLimit() int {
+	if c.isOverworked() {
+		return shortList
+	}
+	return maxProse
+}
+
+func (c *Cursor) listItems(items []string) (_ []string, ok bool) {
+	start := c.Pos
+	limit := start + c.listLimit()
 	quoted := c.SeesQuote()
 	for {
 		closed := c.Literal("]")
 		if closed {
 			break
 		}
-		if c.Pos > start+maxProse || ranIntoNextList(items) {
+		if c.Pos > limit || ranIntoNextList(items) {
 			return nil, false
 		}
 		if c.SeesQuote() != quoted {
@@ -30,7 +53,7 @@ func (c *Cursor) List() (items []string, ok bool) {
 		if !ok {
 			return nil, false
 		}
-		items = append(items, strings.Clone(item))
+		items = append(items, item)
 		c.Literal(",")
 	}
 	if c.HasUnfilledLine(start, c.Pos) {
@@ -54,7 +77,7 @@ func (c *Cursor) listItem() (item string, ok bool) {
 	}
 	start := c.SkipSpace(c.Pos)
 	end := start
-	for !ascii.OneOf(c.At(end), " \n\r\f]\"") {
+	for end-start <= MaxValue && !endsBareItem(c.At(end)) {
 		end++
 	}
 	if end == start || end-start > MaxValue {
@@ -63,3 +86,5 @@ func (c *Cursor) listItem() (item string, ok bool) {
 	c.Take(&item, start, end)
 	return item, true
 }
+
+func endsBareItem(c byte) bool { return IsSpace(c) || c == RecordEnd || c == ']' || c == '"' }

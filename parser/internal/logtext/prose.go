@@ -30,7 +30,7 @@ func (c *Cursor) Prose(start int) string {
 	from := c.SkipSpace(c.Pos)
 	wrapped := HasBreak(c.Plain[start:from])
 	end := c.proseEnd(from, wrapped)
-	c.proseRead += end - from
+	c.Effort += Effort(end - from)
 	c.Pos = max(c.Pos, c.SkipSpaceBack(end))
 	prose := Spaced(strings.ToValidUTF8(c.Plain[from:end], ""))
 	return withoutClosingApostrophe(prose)
@@ -73,8 +73,7 @@ func (c *Cursor) proseEnd(from int, wrapped bool) int {
 }
 
 func (c *Cursor) proseLimit() int {
-	const maxPasses = 4
-	if c.proseRead > maxPasses*len(c.Plain)+maxProse {
+	if c.isOverworked() {
 		return ShortProse
 	}
 	return maxProse

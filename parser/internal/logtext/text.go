@@ -21,7 +21,7 @@ type Text struct {
 	// Folds are the starts of the lines that are known to continue the line above, in order.
 	Folds     []int
 	hasBreaks bool
-	proseRead int
+	Effort    Effort
 }
 
 // Span is a range of positions in a text.

@@ -1,0 +1,96 @@
+package parser
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rbactriage/rbactriage/corpus"
+)
+
+const escalationHead = `roles.rbac.authorization.k8s.io "r" is forbidden: user "x" (groups=["y"]) is attempting to grant RBAC permissions not currently held: `
+
+// unfinished are messages that are cut off. Repeated, each makes a line that is costly in its own way.
+var unfinished = map[string]string{
+	"request":        `pods is forbidden: User "x" cannot list resource `,
+	"user":           `pods is forbidden: User `,
+	"reason":         `pods is forbidden: `,
+	"quota":          `pods "p" is forbidden: exceeded quota: `,
+	"kubelet":        `Forbidden (user=`,
+	"groups":         `user "x" (groups=[ not currently held `,
+	"escalation":     escalationHead,
+	"rule":           escalationHead + `{APIGroups:[""], Resources:["pods"], Verbs:[`,
+	"old escalation": `attempt to grant extra privileges: [{[get `,
+}
+
+func lineOf(message string, size int) string { return strings.Repeat(message, size/len(message)) }
+
+func readInBatches(text string, batchSize int) []Denial {
+	var denials []Denial
+	s := NewScanner(func(d Denial) { denials = append(denials, d) })
+	s.reader.matcher.batchSize = batchSize
+	_, _ = s.Write([]byte(text)) // Write never fails.
+	_ = s.Close()                // What was read stands.
+	return denials
+}
+
+func TestBatchesGiveWhatOneReadingGives(t *testing.T) {
+	texts := map[string]string{}
+	var messages []string
+	for _, example := range corpus.Examples() {
+		texts[example.Name] = example.Input
+		for _, finding := range Parse(example.Input) {
+			messages = append(messages, finding.Denial.Message)
+		}
+	}
+	texts["every message on one line"] = strings.Join(messages, " ")
+	for name, message := range unfinished {
+		texts["unfinished "+name] = lineOf(message, 20_000)
+	}
+	for name, text := range texts {
+		want := readInBatches(text, math.MaxInt)
+		for _, batchSize := range []int{1, 7} {
+			if got := readInBatches(text, batchSize); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: batches of %d give %d denials that differ from the %d of one reading", name, batchSize, len(got), len(want))
+			}
+		}
+	}
+}
+
+func TestLineOfUnfinishedMessagesAllocatesLittle(t *testing.T) {
+	const size, maxBytesPerByte = 300_000, 100
+	const whole = `secrets "last" is forbidden: User "u" cannot get resource "secrets" in API group "" in the namespace "n"`
+	for name, message := range unfinished {
+		text := lineOf(message, size) + "; " + whole
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		findings := Parse(text)
+		runtime.ReadMemStats(&after)
+		if perByte := (after.TotalAlloc - before.TotalAlloc) / size; perByte > maxBytesPerByte {
+			t.Errorf("%s: %d bytes were allocated for each one read", name, perByte)
+		}
+		if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Denial.Name == "last" && f.Denial.Namespace == "n" }) {
+			t.Errorf("%s: the whole message at the end was lost", name)
+		}
+	}
+}
+
+func BenchmarkUnfinishedMessagesOnOneLine(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(unfinished)) {
+		for _, megabytes := range []int{1, 3} {
+			text := lineOf(unfinished[name], megabytes*1_000_000)
+			b.Run(fmt.Sprintf("%s/%dMB", name, megabytes), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				b.ReportAllocs()
+				for b.Loop() {
+					Parse(text)
+				}
+			})
+		}
+	}
+}
