@@ -7,7 +7,6 @@ package textfile
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 
 	"golang.org/x/text/transform"
@@ -22,19 +21,26 @@ func Decode(r io.Reader) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := decoderFor(peekHead(text))
-	if decoder == nil {
-		// A bufio.Reader hands large reads straight on, so plain text is not copied.
-		return text, nil
+	head := peekHead(text)
+	// A bufio.Reader hands large reads straight on, so plain text is not copied.
+	var decoded io.Reader = text
+	if decoder := decoderFor(head); decoder != nil {
+		decoded = transform.NewReader(text, decoder)
 	}
-	return transform.NewReader(text, decoder), nil
+	if !hasLF(head) {
+		decoded = &earlyCRReader{in: decoded}
+	}
+	return decoded, nil
 }
 
 // IsPlain reports whether [Decode] would leave a file as it is, so that any part of it can be read alone.
 func IsPlain(file io.ReaderAt) bool {
-	head := make([]byte, maxHead)
+	// A first line that is longer still is most likely a JSON export, whose pieces are worth reading at speed.
+	const longFirstLine = 64 << 10
+	head := make([]byte, longFirstLine)
 	size, _ := file.ReadAt(head, 0) // A short file gives a short head, and a later read meets any error again.
-	return !IsPacked(file) && decoderFor(head[:size]) == nil
+	head = head[:size]
+	return !IsPacked(file) && decoderFor(head) == nil && !hasEarlyCR(head)
 }
 
 // peekHead returns the bytes at hand. It waits only until they show the file's form, since a pipe may stay open.
@@ -52,5 +58,5 @@ func peekHead(r *bufio.Reader) []byte {
 
 // showsForm reports whether head is long enough for any BOM and for two UTF-16 characters, or is a whole line.
 func showsForm(head []byte) bool {
-	return len(head) >= minUTF16Sample || bytes.Contains(head, []byte("\n"))
+	return len(head) >= minUTF16Sample || hasLF(head)
 }

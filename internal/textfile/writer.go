@@ -49,6 +49,9 @@ func (w *Writer) Close() error {
 }
 
 func (w *Writer) start(head []byte) error {
+	if !hasLF(head) {
+		w.out = &earlyCRWriter{out: w.out}
+	}
 	w.next = w.out
 	if decoder := decoderFor(head); decoder != nil {
 		w.decoding = transform.NewWriter(w.out, decoder)

@@ -181,3 +181,19 @@ func TestCompressedFileIsReadOnce(t *testing.T) {
 		t.Errorf("the compressed file was read %d times", got)
 	}
 }
+
+func TestLinesThatEndInCRArriveOneAtATime(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "app.log")
+	appendTo(t, file, "")
+	var r sourcetest.Recorder
+	stop := start(t, &r, file, &notifier{polling: true})
+	defer stop()
+	for _, name := range []string{"a", "b"} {
+		appendTo(t, file, strings.ReplaceAll(sourcetest.Denial(name), "\n", "\r"))
+		r.Await(t, name, 1)
+	}
+	stop()
+	if got := fmt.Sprint(r.Denials); got != "[José/a@1 José/b@2]" {
+		t.Errorf("got %s", got)
+	}
+}
