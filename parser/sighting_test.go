@@ -25,6 +25,7 @@ var unfinished = map[string]string{
 	"groups":         `user "x" (groups=[ not currently held `,
 	"escalation":     escalationHead,
 	"rule":           escalationHead + `{APIGroups:[""], Resources:["pods"], Verbs:[`,
+	"no user":        `attempting to grant RBAC {[get] [] [pods] [] []} `,
 	"old escalation": `attempt to grant extra privileges: [{[get `,
 }
 

@@ -19,6 +19,8 @@ const minWrap = 32
 
 const lineEnds = string(LineBreak) + string(EscapedBreak) + string(RecordEnd)
 
+func isLineEnd(c byte) bool { return IsBreak(c) || c == RecordEnd }
+
 // Interrupted reports whether a foreign line lies wholly between two positions that should hold one value.
 func (t *Text) Interrupted(from, to int) bool {
 	return t.hasLineWithin(from, to, func(line Span) bool {
@@ -70,7 +72,7 @@ func (t *Text) widthAfter(lineBreak int) int { return t.LinesEnd(lineBreak+1, 1)
 func (t *Text) LinesEnd(i, count int) int {
 	limit := min(len(t.Plain), i+LineReach)
 	for ; i < limit; i++ {
-		if !ascii.OneOf(t.Plain[i], lineEnds) {
+		if !isLineEnd(t.Plain[i]) {
 			continue
 		}
 		count--
@@ -85,7 +87,7 @@ func (t *Text) LinesEnd(i, count int) int {
 func (t *Text) LinesStart(i, count int) int {
 	limit := max(0, i-LineReach)
 	for ; i > limit; i-- {
-		if !ascii.OneOf(t.Plain[i-1], lineEnds) {
+		if !isLineEnd(t.Plain[i-1]) {
 			continue
 		}
 		count--
