@@ -28,6 +28,9 @@ type kubelet struct {
 	runs map[string][]*containerRun
 	// cuts rises to end every open stream, the way a killed kubelet does.
 	cuts int
+	// faults answer in place of the log, by POD/CONTAINER, and faultsServed counts their answers.
+	faults       map[string]http.HandlerFunc
+	faultsServed map[string]int
 }
 
 type containerRun struct {
@@ -43,7 +46,7 @@ type logLine struct {
 
 func newKubelet(t testing.TB) *kubelet {
 	t.Helper()
-	k := &kubelet{runs: map[string][]*containerRun{}}
+	k := &kubelet{runs: map[string][]*containerRun{}, faults: map[string]http.HandlerFunc{}, faultsServed: map[string]int{}}
 	k.Server = httptest.NewTLSServer(http.HandlerFunc(k.serve))
 	t.Cleanup(func() {
 		k.cut()
@@ -87,6 +90,35 @@ func (k *kubelet) cut() {
 	k.cuts++
 }
 
+// fail has fault answer new requests for a log. A nil fault mends it.
+func (k *kubelet) fail(container string, fault http.HandlerFunc) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.faults[container] = fault
+	k.faultsServed[container] = 0
+}
+
+func (k *kubelet) awaitFaults(t testing.TB, container string, want int) {
+	t.Helper()
+	eventually(t, "requests for "+container, func() error {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if got := k.faultsServed[container]; got < want {
+			return fmt.Errorf("got %d, want %d", got, want)
+		}
+		return nil
+	})
+}
+
+// rotate starts a new log file, which is the only one that a kubelet serves.
+func (k *kubelet) rotate(container string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	run := k.runs[container][len(k.runs[container])-1]
+	run.rotated += len(run.lines)
+	run.lines = nil
+}
+
 // write logs a line several times, all with one timestamp.
 func (k *kubelet) write(container, text string, times int) {
 	const kept = 2000
@@ -105,6 +137,12 @@ func (k *kubelet) serve(w http.ResponseWriter, r *http.Request) {
 	query, container := r.URL.Query(), path.Base(path.Dir(r.URL.Path))+"/"+path.Base(r.URL.Path)
 	since, _ := time.Parse(time.RFC3339, query.Get("sinceTime")) // Without it, the zero time takes all.
 	k.mu.Lock()
+	if fault := k.faults[container]; fault != nil {
+		k.faultsServed[container]++
+		k.mu.Unlock()
+		fault(w, r)
+		return
+	}
 	index, cuts, next := len(k.runs[container])-1, k.cuts, 0
 	if query.Get("previous") == "true" {
 		index--

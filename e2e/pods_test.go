@@ -72,6 +72,9 @@ func TestFollowedCountsAreExact(t *testing.T) {
 	a.grant(t, `{apiGroups: [""], resources: [configmaps], resourceNames: [steady], verbs: [get]}`)
 	awaitText(t, &p.stderr, `resolved: follow:op cannot get configmaps "steady"`)
 	requireCounts(t, decodePlan(t, p.interrupt(t).ok(t)), want)
+	if strings.Contains(p.stderr.String(), "may have been missed") {
+		t.Errorf("nothing was missed: %s", p.stderr.String())
+	}
 }
 
 func TestPodsOnce(t *testing.T) {
@@ -119,10 +122,11 @@ func TestPodsOnce(t *testing.T) {
 func TestACronJobsPodsAreFoundThroughTheirJob(t *testing.T) {
 	a, k := newAccount(t, "cron", "op"), newKubelet(t)
 	const template = `template: {spec: {restartPolicy: Never, containers: [{name: main, image: x}]}}`
+	version := cronJobVersion(t)
 	apply(t, `---
-{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly, namespace: cron}, spec: {schedule: "@daily", jobTemplate: {spec: {`+template+`}}}}
+{apiVersion: `+version+`, kind: CronJob, metadata: {name: nightly, namespace: cron}, spec: {schedule: "@daily", jobTemplate: {spec: {`+template+`}}}}
 ---
-{apiVersion: batch/v1, kind: Job, metadata: {name: run, namespace: cron, ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: nightly, uid: u}]}, spec: {`+template+`}}`)
+{apiVersion: batch/v1, kind: Job, metadata: {name: run, namespace: cron, ownerReferences: [{apiVersion: `+version+`, kind: CronJob, name: nightly, uid: u}]}, spec: {`+template+`}}`)
 	for _, name := range []string{"owned", "stray"} {
 		k.addPod(t, a, name, false)
 		k.write(name+"/main", a.denial(name), 1)
@@ -131,6 +135,19 @@ func TestACronJobsPodsAreFoundThroughTheirJob(t *testing.T) {
 		[]byte(`{"metadata": {"ownerReferences": [{"apiVersion": "batch/v1", "kind": "Job", "name": "run", "uid": "u"}]}}`), metav1.PatchOptions{})))
 	requireCounts(t, planFor(t, "", "pods", "cronjob/nightly", "-n", "cron"), map[string]int{"owned": 1})
 	requireCounts(t, planFor(t, "", "pods", "-n", "cron", "-c", "other"), map[string]int{})
+	triage(t, "", "pods", "cronjob/none", "-n", "cron").expect(t, 2, `cronjobs.batch "none" not found`)
+}
+
+func cronJobVersion(t *testing.T) string {
+	t.Helper()
+	batch, err := cluster.Admin.Discovery().ServerResourcesForGroupVersion("batch/v1")
+	must(t, err)
+	for _, resource := range batch.APIResources {
+		if resource.Name == "cronjobs" {
+			return "batch/v1"
+		}
+	}
+	return "batch/v1beta1"
 }
 
 func TestPastTheCapStreamsTakeTurns(t *testing.T) {

@@ -51,6 +51,7 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 				return err
 			}
 			query.Follow = a.follow
+			query.Timeout = client.Config().Timeout
 			if !a.options.ClusterWide {
 				query.Namespace = client.Namespace
 			}

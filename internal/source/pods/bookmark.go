@@ -19,6 +19,8 @@ type bookmark struct {
 	recent, replay map[lineKey]int
 	// resumedAt is since, as it was when the current stream began.
 	resumedAt time.Time
+	// awaitsOverlap says that no line has been repeated since the reconnect, and skipped that a new one came first.
+	awaitsOverlap, skipped bool
 }
 
 type lineKey struct {
@@ -27,6 +29,17 @@ type lineKey struct {
 }
 
 var lineSeed = maphash.MakeSeed()
+
+// reconnect expects the next streams to repeat a line before they bring a new one. A kubelet
+// serves only its current file, so if they do not, the lines between may have been rotated away.
+func (b *bookmark) reconnect() { b.awaitsOverlap = len(b.recent) > 0 }
+
+// takeGap reports, once, that lines may have been missed.
+func (b *bookmark) takeGap() bool {
+	skipped := b.skipped
+	b.skipped = false
+	return skipped
+}
 
 // resume starts a stream that may repeat lines.
 func (b *bookmark) resume() {
@@ -42,8 +55,11 @@ func (b *bookmark) record(at time.Time, line []byte) (isNew bool) {
 	key := lineKey{at.UnixNano(), maphash.Bytes(lineSeed, line)}
 	if b.replay[key] > 0 {
 		b.replay[key]--
+		b.awaitsOverlap = false
 		return false
 	}
+	b.skipped = b.skipped || b.awaitsOverlap
+	b.awaitsOverlap = false
 	if since := at.Truncate(time.Second).Add(-time.Second); since.After(b.since) {
 		b.since = since
 		maps.DeleteFunc(b.recent, func(k lineKey, _ int) bool { return k.at < since.UnixNano() })

@@ -23,3 +23,32 @@ func TestBookmarkSkipsExactlyWhatWasRead(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestBookmarkNoticesAGap(t *testing.T) {
+	for _, test := range []struct {
+		name string
+		// attempts hold their streams, which hold their lines' times.
+		attempts [][][]int64
+		want     bool
+	}{
+		{"the first attempt", [][][]int64{{{1000}, {9000}}}, false},
+		{"an overlap", [][][]int64{{{1000}}, {{1000, 9000}}}, false},
+		{"a restart, whose previous log overlaps", [][][]int64{{{1000}}, {{1000}, {9000}}}, false},
+		{"a rotation", [][][]int64{{{1000}}, {{9000}}}, true},
+		{"a rotation to a file that is empty at first", [][][]int64{{{1000}}, {{}}, {{9000}}}, true},
+	} {
+		var b bookmark
+		for _, streams := range test.attempts {
+			b.reconnect()
+			for _, stream := range streams {
+				b.resume()
+				for _, ms := range stream {
+					b.record(time.UnixMilli(ms), []byte("line"))
+				}
+			}
+		}
+		if got := b.takeGap(); got != test.want {
+			t.Errorf("%s: got %v", test.name, got)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/parser"
 )
 
@@ -36,11 +37,27 @@ func (r *reader) readEvents(ctx context.Context) {
 	err := eachItem(ctx, events, changed)
 	switch {
 	case apierrors.IsForbidden(err):
-		r.sink.Warn(r.refusal(fmt.Errorf("events are left out: %w", err)))
+		r.sink.Ended(outcome.Missed("events", r.withNeeds(fmt.Errorf("events are left out: %w", err))))
 	case r.Follow:
-		watch(ctx, r, events, changed, deleted)
+		end := watch(ctx, r, "events", events, changed, deleted)
+		r.endEvents(end.failure, err == nil || end.listed)
+	case err != nil && ctx.Err() != nil:
+		r.endEvents(errInterrupted, len(readVersions) > 0)
 	case err != nil:
-		r.fail(ctx, fmt.Errorf("listing events: %w", err))
+		r.endEvents(fmt.Errorf("listing events: %w", err), len(readVersions) > 0)
+	default:
+		r.endEvents(nil, true)
+	}
+}
+
+func (r *reader) endEvents(failure error, anyRead bool) {
+	switch {
+	case !anyRead:
+		r.sink.Ended(outcome.Missed("events", cmp.Or(failure, errInterrupted)))
+	case failure != nil:
+		r.sink.Ended(outcome.Cut("events", failure))
+	default:
+		r.sink.Ended(outcome.Whole("events"))
 	}
 }
 

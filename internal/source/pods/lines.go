@@ -36,6 +36,9 @@ func (t *tail) copyLines(stream io.Reader, part logPart) error {
 	var at time.Time
 	for {
 		line, err := readLine(lines)
+		if failure := runtimeFailure(line); failure != nil {
+			return failure
+		}
 		if err != nil {
 			line = t.finishLastLine(line, err, part)
 		}
@@ -76,9 +79,14 @@ func (t *tail) finishLastLine(rest []byte, streamErr error, part logPart) []byte
 
 func (t *tail) feedIfNew(at time.Time, line []byte) {
 	isNew := t.bookmark.record(at, line)
-	if isNew {
-		_, _ = t.feed.Write(line) // A feed never fails.
+	if !isNew {
+		return
 	}
+	if t.bookmark.takeGap() {
+		t.sink.Warn(fmt.Errorf("%s: lines may have been missed: the log was rotated or replaced while it was not open, and a kubelet serves only its current file", t.feed.Name()))
+	}
+	t.progress.anyRead = true
+	_, _ = t.feed.Write(line) // A feed never fails.
 }
 
 // cutTimestamp takes off the kubelet's timestamp. A line without one gets that of the line before.

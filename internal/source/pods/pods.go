@@ -2,10 +2,11 @@
 //
 // A selection decides which pods and events a [Query] wants. Each container of
 // a wanted pod gets a tail, which reads its log through one of a limited number
-// of slots. When following, informers report new pods and events as they come.
+// of slots. When following, watches report new pods and events as they come.
 package pods
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,12 +18,14 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
 
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/source"
 )
 
-// maxOpenAhead is how many logs are open at once without Follow, which is enough to hide the latency.
-const maxOpenAhead = 8
+// defaultTimeout is for a query that sets none.
+const defaultTimeout = 15 * time.Second
 
 // Query says which logs and events to read.
 type Query struct {
@@ -36,6 +39,8 @@ type Query struct {
 	Tail       int64
 	Follow     bool
 	MaxStreams int
+	// Timeout is how long a log may keep the reader waiting. A followed log may be silent once it is open.
+	Timeout time.Duration
 	// Roster, if set, is told what becomes of each container.
 	Roster *Roster
 }
@@ -48,19 +53,20 @@ type reader struct {
 	selection    *selection
 	slots        *slots
 	running      sync.WaitGroup
-	refused      sync.Once
+	reasons      reasons
+	order        *order
 
 	mu sync.Mutex
 	// tails are by pod and by the container's name.
 	tails map[types.UID]map[string]*tail
-	// finished has a channel for each tail so far, closed once it and all before it are done.
-	finished []chan struct{}
 }
 
 // Read reads pods' logs and events, to their end or, with Follow, until ctx ends. streams must have no timeout.
 func Read(ctx context.Context, sink source.Sink, api, streams kubernetes.Interface, query Query) {
+	query.Timeout = cmp.Or(query.Timeout, defaultTimeout)
 	r := &reader{
 		Query: query, sink: sink, api: api, streams: streams,
+		order: newOrder(),
 		slots: newSlots(query.MaxStreams),
 		tails: map[types.UID]map[string]*tail{},
 	}
@@ -81,11 +87,20 @@ func Read(ctx context.Context, sink source.Sink, api, streams kubernetes.Interfa
 		r.sink.Warn(errors.New("no running pod or container matches, so there are only events to read"))
 	}
 	if r.Follow {
-		r.running.Go(func() { watch(ctx, r, pods, sawPod, r.lostPod) })
+		r.running.Go(func() { r.watchPods(ctx, pods) })
 	} else {
 		r.running.Wait() // Events come last, so that each run gives the same order.
 	}
 	r.readEvents(ctx)
+}
+
+// watchPods reports a watch that is broken at the end, since pods may then have gone unseen.
+func (r *reader) watchPods(ctx context.Context, pods *cache.ListWatch) {
+	sawPod := func(pod *corev1.Pod) { r.sawPod(ctx, pod) }
+	end := watch(ctx, r, "pods", pods, sawPod, r.lostPod)
+	if end.failure != nil {
+		r.sink.Ended(outcome.Cut("pods", end.failure))
+	}
 }
 
 // sawPod starts reading a wanted pod's containers, or tells their tails that it changed.
@@ -112,6 +127,7 @@ func (r *reader) lostPod(pod *corev1.Pod) {
 	defer r.mu.Unlock()
 	for _, t := range r.tails[pod.UID] {
 		t.entry.lostPod()
+		t.isLeaving.Store(true)
 		close(t.deleted)
 	}
 	delete(r.tails, pod.UID)
@@ -134,23 +150,4 @@ func (r *reader) startTail(ctx context.Context, pod *corev1.Pod, container strin
 	} else {
 		r.runInOrder(ctx, t)
 	}
-}
-
-// runInOrder parses a tail only after all earlier ones, so that each run gives the same result. A few open their streams ahead.
-func (r *reader) runInOrder(ctx context.Context, t *tail) {
-	earlier := r.finished
-	done := make(chan struct{})
-	r.finished = append(r.finished, done)
-	if len(earlier) > 0 {
-		t.predecessorDone = earlier[len(earlier)-1]
-	}
-	ahead := min(maxOpenAhead, r.MaxStreams)
-	r.running.Go(func() {
-		defer close(done)
-		if len(earlier) >= ahead {
-			<-earlier[len(earlier)-ahead]
-		}
-		t.run(ctx)
-		t.awaitPredecessor()
-	})
 }

@@ -18,19 +18,21 @@ type RefusedError struct {
 
 func (e *RefusedError) Error() string { return e.Err.Error() }
 
-// fail reports input that could not be read. Of many refusals, it reports one, with all that the query needs.
+// fail reports that the pods could not be found, so that nothing was read.
 func (r *reader) fail(ctx context.Context, err error) {
 	if ctx.Err() != nil {
-		return
+		err = errInterrupted
 	}
-	if apierrors.IsForbidden(err) {
-		r.refused.Do(func() { r.sink.Ended(outcome.Missed("pods", r.refusal(err))) })
-		return
-	}
-	r.sink.Ended(outcome.Missed("pods", err))
+	r.sink.Ended(outcome.Missed("pods", r.withNeeds(err)))
 }
 
-func (q Query) refusal(err error) *RefusedError { return &RefusedError{Err: err, Needs: q.needs()} }
+// withNeeds adds all that the query needs to an error that is the cluster's refusal of the user.
+func (q Query) withNeeds(err error) error {
+	if !apierrors.IsForbidden(err) {
+		return err
+	}
+	return &RefusedError{Err: err, Needs: q.needs()}
+}
 
 func (q Query) needs() []suggest.Request {
 	needs := []suggest.Request{

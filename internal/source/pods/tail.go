@@ -11,12 +11,13 @@ package pods
 // attempt ends when its stream does, or when it has had its turn while other
 // tails wait for a slot. The next starts after a growing delay, or as soon as
 // the pod changes, until the pod is deleted.
+//
+// Each attempt leaves its result in progress, from which ending.go tells how
+// much of the log was read.
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -33,28 +34,21 @@ const (
 	maxRetryDelay = 3 * time.Second
 	// failuresToReport is how many attempts in a row may fail before the user is told.
 	failuresToReport = 3
-	// turnLength is how long a stream keeps its slot while others queue.
-	turnLength = 2 * time.Second
-)
-
-// instance says which run of a container a log belongs to.
-type instance int
-
-const (
-	currentInstance instance = iota
-	previousInstance
 )
 
 type tail struct {
 	*reader
-	namespace, pod, container string
-	feed                      *source.Feed
-	entry                     *entry
-	status                    atomic.Pointer[corev1.ContainerStatus]
-	changed, deleted          chan struct{}
+	namespace, pod, container, node string
+	feed                            *source.Feed
+	entry                           *entry
+	status                          atomic.Pointer[corev1.ContainerStatus]
+	changed, deleted                chan struct{}
+	// isLeaving says that the pod is being deleted, or has been.
+	isLeaving atomic.Bool
 	// predecessorDone, if set, is closed when this tail may start to parse.
 	predecessorDone <-chan struct{}
 
+	progress progress
 	bookmark bookmark
 	// start is where --since begins the log.
 	start *metav1.Time
@@ -68,7 +62,7 @@ func newTail(r *reader, pod *corev1.Pod, container string, place *entry) *tail {
 	name := pod.Namespace + "/" + pod.Name + "/" + container
 	r.sink.Opened(name, 0)
 	t := &tail{
-		reader: r, namespace: pod.Namespace, pod: pod.Name, container: container, entry: place,
+		reader: r, namespace: pod.Namespace, pod: pod.Name, container: container, node: pod.Spec.NodeName, entry: place,
 		feed:    source.NewFeed(entrySink{r.sink, place}, name, source.FeedOptions{Live: r.Follow, Reporter: accountOf(pod.Namespace, &pod.Spec)}),
 		changed: make(chan struct{}, 1),
 		deleted: make(chan struct{}),
@@ -92,6 +86,7 @@ func (t *tail) update(pod *corev1.Pod) {
 
 func (t *tail) takeStatus(pod *corev1.Pod) {
 	t.entry.sawPod(pod)
+	t.isLeaving.Store(pod.DeletionTimestamp != nil)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses) {
 		if status.Name == t.container {
 			t.status.Store(&status)
@@ -106,185 +101,103 @@ func (t *tail) hasRestarted() bool {
 	return status.RestartCount > 0 || status.LastTerminationState.Terminated != nil
 }
 
-func (t *tail) awaitPredecessor() {
-	if t.predecessorDone != nil {
-		<-t.predecessorDone
+func (t *tail) isWaiting() bool { return t.status.Load().State.Waiting != nil }
+
+// hasRun reports whether there must be a log. A container that ended without an ID never started.
+func (t *tail) hasRun() bool {
+	state := t.status.Load().State
+	if state.Terminated != nil {
+		return state.Terminated.ContainerID != ""
 	}
+	return state.Running != nil
 }
 
 func (t *tail) run(ctx context.Context) {
-	defer t.feed.Close()
-	failures := 0
+	if t.Follow {
+		t.follow(ctx)
+	} else {
+		t.readOnce(ctx)
+	}
+	t.awaitPredecessor()
+	t.feed.Close()
+	t.end()
+}
+
+func (t *tail) readOnce(ctx context.Context) {
 	for delay := minRetryDelay; ; delay = min(2*delay, maxRetryDelay) {
-		readUpTo := t.bookmark.since
-		wasTerminated := t.isTerminated()
-		err := t.attempt(ctx)
-		if isNoLog(err) {
-			t.entry.sawLog(LogAbsent)
-			err = nil
-		}
-		advanced := !t.bookmark.since.Equal(readUpTo)
-		if err == nil || advanced {
-			failures = 0
-		} else {
-			failures++
-		}
-		isLasting := apierrors.IsForbidden(err) || failures == failuresToReport
-		if isLasting {
-			t.report(ctx, err)
-		}
-		if !t.Follow && (err == nil || isLasting) {
+		t.attempt(ctx)
+		if ctx.Err() != nil {
 			return
 		}
+		if errors.Is(t.progress.failure, errSilent) {
+			t.order.abandon()
+		}
+		t.progress.isDone = t.progress.failure == nil
+		if t.progress.isDone || t.isFailureLasting() {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(delay):
+		}
+	}
+}
 
+func (t *tail) follow(ctx context.Context) {
+	for delay := minRetryDelay; ; delay = min(2*delay, maxRetryDelay) {
+		before := t.status.Load()
+		advanced := t.attempt(ctx)
+		if t.isFailureLasting() {
+			t.warnOfFailure(ctx, t.progress.failure)
+		}
 		if advanced {
 			delay = minRetryDelay
 		}
 		retry := time.After(delay)
 		// A cut stream ends as cleanly as a container does, so only the pod's status says that nothing more will come.
-		readToEnd := err == nil && t.unfinished == nil
-		if readToEnd && wasTerminated && t.isTerminated() {
+		readToEnd := t.progress.failure == nil && t.unfinished == nil && t.progress.reachedEnd
+		t.progress.isDone = readToEnd && t.isStillEnded(before)
+		if t.progress.isDone {
 			retry = nil
 		}
+		goesOn := t.awaitNextAttempt(ctx, retry, before)
+		if !goesOn {
+			return
+		}
+	}
+}
+
+// isStillEnded reports whether the container had ended by an earlier status, and has not run since.
+func (t *tail) isStillEnded(before *corev1.ContainerStatus) bool {
+	if before.State.Terminated == nil || !t.isTerminated() {
+		return false
+	}
+	return t.status.Load().RestartCount == before.RestartCount
+}
+
+// awaitNextAttempt reports false if there is to be none.
+func (t *tail) awaitNextAttempt(ctx context.Context, retry <-chan time.Time, before *corev1.ContainerStatus) bool {
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-			return
 		case <-t.deleted:
-			return
-		case <-t.changed:
+			return false
 		case <-retry:
-		}
-	}
-}
-
-// isNoLog recognises the answers for a container that has not started, and for a pod that has just gone.
-func isNoLog(err error) bool { return apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) }
-
-func (t *tail) report(ctx context.Context, cause error) {
-	if ctx.Err() != nil {
-		return
-	}
-	t.entry.sawLog(LogFailed)
-	err := fmt.Errorf("reading the log of %s: %w", t.feed.Name(), cause)
-	if t.Follow && !apierrors.IsForbidden(err) {
-		t.sink.Warn(fmt.Errorf("%w; still trying", err))
-	} else {
-		t.fail(ctx, err)
-	}
-}
-
-// attempt reads what is new, for as long as it has a slot.
-func (t *tail) attempt(ctx context.Context) error {
-	acquired := t.slots.acquire(ctx, t.warnOfQueue)
-	if !acquired {
-		return nil
-	}
-	defer t.slots.release()
-	if !t.connected && t.hasRestarted() {
-		if err := t.readPrevious(ctx); err != nil {
-			return err
-		}
-	}
-	turn, endTurn := context.WithCancel(ctx)
-	defer endTurn()
-	if t.Follow {
-		t.running.Go(func() { t.yieldToQueue(turn, endTurn) })
-	}
-	err := t.readCurrent(ctx, turn)
-	if turn.Err() == nil {
-		return err
-	}
-	return nil // The stream was cut on purpose.
-}
-
-func (t *tail) warnOfQueue() {
-	if t.Follow {
-		t.sink.Warn(fmt.Errorf("more than %d logs to follow: the rest queue and take turns, so findings may come late; --max-streams raises the cap", t.MaxStreams))
-	}
-}
-
-func (t *tail) yieldToQueue(turn context.Context, endTurn func()) {
-	for {
-		select {
-		case <-turn.Done():
-			return
-		case <-time.After(turnLength):
-			if t.slots.hasQueue() {
-				endTurn()
+			return true
+		case <-t.changed:
+			// A finished log is not asked for again: the kubelet may have removed it by now.
+			t.progress.isDone = t.progress.isDone && t.isStillEnded(before)
+			if !t.progress.isDone {
+				return true
 			}
 		}
 	}
+	return false
 }
 
-// readCurrent reads the running container's log until it ends or the turn does.
-func (t *tail) readCurrent(ctx, turn context.Context) error {
-	stream, err := t.open(turn, currentInstance)
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	// The container may have restarted since the last stream, before its status says so. The previous
-	// log is asked for after the current one is open, so that no restart can fall between the two.
-	if t.connected {
-		if err := t.readPrevious(ctx); err != nil {
-			return err
-		}
-	}
-	part := logPart{skipsStart: t.limitsLines(), reachesEnd: !t.Follow}
-	t.connected = true
-	t.entry.sawLog(LogRead)
-	return t.copyLines(stream, part)
-}
-
-// readPrevious reads what the container logged before its last restart. A crash-looping operator leaves its error there.
-func (t *tail) readPrevious(ctx context.Context) error {
-	stream, err := t.open(ctx, previousInstance)
-	if t.isNoPreviousLog(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	if !t.connected {
-		t.entry.sawLog(LogRead) // A container in back-off may have no other log.
-	}
-	return t.copyLines(stream, logPart{reachesEnd: true})
-}
-
-// isNoPreviousLog takes any error from the server to mean that there is none, unless the container is known to have restarted.
-func (t *tail) isNoPreviousLog(err error) bool {
-	if _, answered := errors.AsType[*apierrors.StatusError](err); !answered {
-		return false
-	}
-	return isNoLog(err) || t.status.Load().RestartCount == 0
-}
-
-// limitsLines reports whether --tail applies. After the first stream, the bookmark says where to start.
-func (t *tail) limitsLines() bool { return t.Tail >= 0 && !t.connected }
-
-func (t *tail) open(ctx context.Context, which instance) (io.ReadCloser, error) {
-	options := &corev1.PodLogOptions{
-		Container:  t.container,
-		Timestamps: true,
-		Previous:   which == previousInstance,
-		Follow:     t.Follow && which == currentInstance,
-		SinceTime:  t.sinceTime(),
-	}
-	if t.limitsLines() {
-		options.TailLines = &t.Tail
-	}
-	return t.streams.CoreV1().Pods(t.namespace).GetLogs(t.pod, options).Stream(ctx)
-}
-
-// sinceTime is the later of the start and the bookmark, or nil if there is neither.
-func (t *tail) sinceTime() *metav1.Time {
-	since := t.bookmark.since
-	if since.IsZero() {
-		return t.start
-	}
-	if t.start != nil && t.start.After(since) {
-		return t.start
-	}
-	return &metav1.Time{Time: since}
+// isFailureLasting reports whether another attempt is unlikely to help. A timeout is too dear to wait out again.
+func (t *tail) isFailureLasting() bool {
+	failure := t.progress.failure
+	return apierrors.IsForbidden(failure) || errors.Is(failure, errSilent) || t.progress.failures >= failuresToReport
 }

@@ -2,12 +2,25 @@ package pods
 
 import (
 	"context"
+	"fmt"
+	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
+)
+
+// Jitter makes each of these up to twice as long.
+const (
+	// rewatchDelay never grows, so that a new pod is noticed within seconds of an outage's end.
+	rewatchDelay = time.Second
+	// maxRefusedDelay spares the server when the user may list but not watch, and each retry is a whole list.
+	maxRefusedDelay = 30 * time.Second
 )
 
 // apiObject is a pointer to an API type, such as *corev1.Pod.
@@ -34,43 +47,81 @@ func eachItem[T runtime.Object](ctx context.Context, lw *cache.ListWatch, visit 
 	})
 }
 
-// watch calls changed for every object and every change until ctx ends. The informer re-establishes a lost watch.
-func watch[T any, P apiObject[T]](ctx context.Context, r *reader, lw *cache.ListWatch, changed, deleted func(P)) {
-	informer := cache.NewSharedIndexInformer(lw, P(new(T)), 0, nil)
-	err := informer.SetWatchErrorHandlerWithContext(func(_ context.Context, _ *cache.Reflector, err error) {
+// watch calls changed for every object and every change until ctx ends, and re-establishes a lost watch.
+// It drives a reflector itself, because an informer backs off for up to a minute and cannot be told otherwise.
+func watch[T any, P apiObject[T]](ctx context.Context, r *reader, resource string, lw *cache.ListWatch, changed, deleted func(P)) watchState {
+	monitor := &watchMonitor{requests: lw}
+	store := &mirror[T, P]{changed: changed, deleted: deleted}
+	backoff := &wait.Backoff{Duration: rewatchDelay, Jitter: 1}
+	reflector := cache.NewReflectorWithOptions(monitor.listWatch(), P(new(T)), store, cache.ReflectorOptions{Backoff: backoff})
+	describe := func(err error) error { return r.withNeeds(fmt.Errorf("watching %s: %w", resource, err)) }
+	refusedDelay := rewatchDelay
+	for ctx.Err() == nil {
+		err := reflector.ListAndWatchWithContext(ctx)
+		delay := rewatchDelay
 		if apierrors.IsForbidden(err) {
-			r.sink.Warn(r.refusal(err))
+			r.sink.Warn(describe(monitor.state().failure))
+			refusedDelay = min(2*refusedDelay, maxRefusedDelay)
+			delay = refusedDelay
 		}
-	})
-	if err != nil {
-		r.fail(ctx, err)
-		return
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait.Jitter(delay, 1)):
+		}
 	}
-	if _, err := informer.AddEventHandler(handlerFor(changed, deleted)); err != nil {
-		r.fail(ctx, err)
-		return
+	end := monitor.state()
+	if end.failure != nil {
+		end.failure = describe(end.failure)
 	}
-	informer.RunWithContext(ctx)
+	return end
 }
 
-func handlerFor[T any, P apiObject[T]](changed, deleted func(P)) cache.ResourceEventHandler {
-	return cache.ResourceEventHandlerFuncs{
-		AddFunc: func(object any) { changed(object.(P)) },
-		UpdateFunc: func(oldObject, newObject any) {
-			before, after := oldObject.(P), newObject.(P)
-			// After a lost watch, a new object under an old name arrives as an update.
-			if before.GetUID() != after.GetUID() {
-				deleted(before)
-			}
-			changed(after)
-		},
-		DeleteFunc: func(object any) {
-			if unknown, ok := object.(cache.DeletedFinalStateUnknown); ok {
-				object = unknown.Obj
-			}
-			if item, ok := object.(P); ok {
-				deleted(item)
-			}
-		},
-	}
+// watchState is how a watch stands.
+type watchState struct {
+	listed bool
+	// failure is the error of the last request.
+	failure error
 }
+
+// watchMonitor sees a reflector's requests, some of which it retries without a word.
+type watchMonitor struct {
+	requests *cache.ListWatch
+	mu       sync.Mutex
+	last     watchState
+}
+
+func (m *watchMonitor) listWatch() cache.ListerWatcher {
+	return listThenWatch{&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			list, err := m.requests.ListWithContext(ctx, options)
+			m.note(ctx, err)
+			return list, err
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+			changes, err := m.requests.WatchWithContext(ctx, options)
+			m.note(ctx, err)
+			return changes, err
+		},
+	}}
+}
+
+func (m *watchMonitor) note(ctx context.Context, err error) {
+	if ctx.Err() != nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.last.failure = err
+	m.last.listed = m.last.listed || err == nil // The first request is a list.
+}
+
+func (m *watchMonitor) state() watchState {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.last
+}
+
+// listThenWatch keeps a reflector from streaming its list, which has no timeout, and whose retries ignore Ctrl-C.
+type listThenWatch struct{ *cache.ListWatch }
+
+func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }

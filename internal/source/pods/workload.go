@@ -7,7 +7,9 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	batchv1beta1 "k8s.io/api/batch/v1beta1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/kubernetes"
@@ -95,12 +97,23 @@ func (w *workloads) fetch(ctx context.Context, t Target) (workload, error) {
 	case kindJob:
 		object, err = batch.Jobs(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
 	case kindCronJob:
-		object, err = batch.CronJobs(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+		object, err = w.fetchCronJob(ctx, t)
 	}
 	if err != nil {
 		return workload{}, err
 	}
 	return workloadOf(object), nil
+}
+
+// fetchCronJob falls back on batch/v1beta1, the only version before Kubernetes 1.21.
+func (w *workloads) fetchCronJob(ctx context.Context, t Target) (metav1.Object, error) {
+	current, err := w.client.BatchV1().CronJobs(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
+	// A server that has the version names the object that it lacks.
+	namesObject := detailsOf(err).Name != "" && !apierrors.IsUnexpectedServerError(err)
+	if !apierrors.IsNotFound(err) || namesObject {
+		return current, err
+	}
+	return w.client.BatchV1beta1().CronJobs(t.namespace).Get(ctx, t.name, metav1.GetOptions{})
 }
 
 func workloadOf(object metav1.Object) workload {
@@ -118,6 +131,8 @@ func workloadOf(object metav1.Object) workload {
 	case *batchv1.Job:
 		return newWorkload(o, o.Spec.Selector, &o.Spec.Template)
 	case *batchv1.CronJob:
+		return newWorkload(o, nil, &o.Spec.JobTemplate.Spec.Template)
+	case *batchv1beta1.CronJob:
 		return newWorkload(o, nil, &o.Spec.JobTemplate.Spec.Template)
 	}
 	return workload{}

@@ -1,0 +1,179 @@
+package pods
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// turnLength is how long a stream keeps its slot while others queue.
+const turnLength = 2 * time.Second
+
+// instance says which run of a container a log belongs to.
+type instance int
+
+const (
+	currentInstance instance = iota
+	previousInstance
+)
+
+// attempt reads what is new, and notes how that went. It reports whether the bookmark moved.
+func (t *tail) attempt(ctx context.Context) (advanced bool) {
+	readUpTo := t.bookmark.since
+	err := t.readInSlot(ctx)
+	advanced = !t.bookmark.since.Equal(readUpTo)
+	if advanced {
+		t.progress.failures = 0
+	}
+	t.progress.reachedEnd = false
+	switch {
+	case errors.Is(err, errCutOnPurpose):
+	case errors.Is(err, errNotStarted), errors.Is(err, errPodDeleted):
+		t.noteAbsence(err)
+	case err != nil:
+		t.progress.failure = err
+		t.progress.failures++
+	default:
+		t.progress.succeed()
+	}
+	return advanced
+}
+
+// readInSlot reads for as long as it has a slot.
+func (t *tail) readInSlot(ctx context.Context) error {
+	acquired := t.slots.acquire(ctx, t.warnOfQueue)
+	if !acquired {
+		return errCutOnPurpose
+	}
+	defer t.slots.release()
+	t.bookmark.reconnect()
+	if !t.connected && t.hasRestarted() {
+		if err := t.readPrevious(ctx); err != nil {
+			return unlessCut(ctx, err)
+		}
+	}
+	turn, endTurn := context.WithCancel(ctx)
+	defer endTurn()
+	if t.Follow {
+		t.running.Go(func() { t.yieldToQueue(turn, endTurn) })
+	}
+	return unlessCut(turn, t.readCurrent(ctx, turn))
+}
+
+var errCutOnPurpose = errors.New("the turn or the run ended")
+
+// unlessCut replaces a result that the end of ctx may have caused.
+func unlessCut(ctx context.Context, err error) error {
+	if ctx.Err() == nil || isLostLog(err) || errors.Is(err, errSilent) {
+		return err
+	}
+	return errCutOnPurpose
+}
+
+func (t *tail) warnOfQueue() {
+	if t.Follow {
+		t.sink.Warn(fmt.Errorf("more than %d logs to follow: the rest queue and take turns, so findings may come late, and lines that are rotated away between turns are missed; --max-streams raises the cap", t.MaxStreams))
+	}
+}
+
+func (t *tail) yieldToQueue(turn context.Context, endTurn func()) {
+	for {
+		select {
+		case <-turn.Done():
+			return
+		case <-time.After(turnLength):
+			if t.slots.hasQueue() {
+				endTurn()
+			}
+		}
+	}
+}
+
+// readCurrent reads the running container's log until it ends or the turn does.
+func (t *tail) readCurrent(ctx, turn context.Context) error {
+	stream, err := t.open(turn, currentInstance)
+	if err != nil {
+		return explain(err, t.pod, t.node, t.hasRun())
+	}
+	defer stream.Close()
+	// The container may have restarted since the last stream, before its status says so. The previous
+	// log is asked for after the current one is open, so that no restart can fall between the two.
+	if t.connected {
+		if err := t.readPrevious(ctx); err != nil {
+			return err
+		}
+	}
+	part := logPart{skipsStart: t.limitsLines(), reachesEnd: !t.Follow}
+	t.entry.sawLog(LogRead)
+	err = t.copyLines(stream, part)
+	t.noteStream(turn, err)
+	return err
+}
+
+// readPrevious reads what the container logged before its last restart. A crash-looping operator leaves its error there.
+func (t *tail) readPrevious(ctx context.Context) error {
+	stream, err := t.open(ctx, previousInstance)
+	if t.isNoPreviousLog(err) {
+		return nil
+	}
+	if err != nil {
+		return explain(err, t.pod, t.node, t.hasRun())
+	}
+	defer stream.Close()
+	if !t.connected {
+		t.entry.sawLog(LogRead) // A container in back-off may have no other log.
+	}
+	err = t.copyLines(stream, logPart{reachesEnd: true})
+	if !isLostLog(err) {
+		return err
+	}
+	// A kubelet removes old containers as a matter of course, which must not keep the current log from being read.
+	if !t.connected {
+		t.sink.Warn(fmt.Errorf("%s: the log from before its last restart is gone: %w", t.feed.Name(), err))
+	}
+	return nil
+}
+
+// isNoPreviousLog takes any error from the server to mean that there is none, unless the container is known to have restarted.
+func (t *tail) isNoPreviousLog(err error) bool {
+	if _, answered := errors.AsType[*apierrors.StatusError](err); !answered {
+		return false
+	}
+	return apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) || t.status.Load().RestartCount == 0
+}
+
+// limitsLines reports whether --tail applies. After the first stream, the bookmark says where to start.
+func (t *tail) limitsLines() bool { return t.Tail >= 0 && !t.connected }
+
+func (t *tail) open(ctx context.Context, which instance) (io.ReadCloser, error) {
+	options := &corev1.PodLogOptions{
+		Container:  t.container,
+		Timestamps: true,
+		Previous:   which == previousInstance,
+		Follow:     t.Follow && which == currentInstance,
+		SinceTime:  t.sinceTime(),
+	}
+	if t.limitsLines() {
+		options.TailLines = &t.Tail
+	}
+	request := t.streams.CoreV1().Pods(t.namespace).GetLogs(t.pod, options)
+	return openTimed(ctx, t.Timeout, options.Follow, request.Stream)
+}
+
+// sinceTime is the later of the start and the bookmark, or nil if there is neither.
+func (t *tail) sinceTime() *metav1.Time {
+	since := t.bookmark.since
+	if since.IsZero() {
+		return t.start
+	}
+	if t.start != nil && t.start.After(since) {
+		return t.start
+	}
+	return &metav1.Time{Time: since}
+}
