@@ -14,7 +14,7 @@ func defaultServiceAccount(p *planner, d *demand) diagnosis {
 	if d.id.Account != rbac.DefaultAccount {
 		return nil
 	}
-	account := p.subjectOf(d.id).replacement.get(func() string { return p.accountMeantFor(d.id) })
+	account := p.accountMeantFor(d.id)
 	if account == "" {
 		return nil
 	}
@@ -31,29 +31,52 @@ func defaultServiceAccount(p *planner, d *demand) diagnosis {
 	return shortfall{demand: d, cause: CauseDefaultServiceAccount, gist: orElse(grantToDefault{}), before: switchAccount}
 }
 
-// accountMeantFor finds the one account beside default that holds all that default holds or was denied, and nothing risky besides.
+// replacements are the accounts beside a default one that hold all that it holds or was denied.
+type replacements struct {
+	accounts []rbac.Identity
+	// wanted are the grants that default would get. They are kept only while there are accounts.
+	wanted map[Request]bool
+	meant  cached[string]
+}
+
+// replacementsFor starts from what default holds, which a pod that moves would lose.
+func (p *planner) replacementsFor(id rbac.Identity) *replacements {
+	r := &replacements{accounts: p.boundAccountsBeside(id), wanted: map[Request]bool{}}
+	r.keepHolders(p, permissionsOf(p.all.holdingsOf(id).all, id.User))
+	return r
+}
+
+func (r *replacements) keepHolders(p *planner, requests []Request) {
+	r.accounts = slices.DeleteFunc(r.accounts, func(other rbac.Identity) bool {
+		return !every(requests, func(request Request) bool { return p.all.allows(request.by(other.User)) })
+	})
+}
+
+func (r *replacements) narrow(p *planner, d *demand) {
+	r.meant = cached[string]{}
+	r.keepHolders(p, d.requests)
+	if len(r.accounts) == 0 {
+		return
+	}
+	for _, g := range p.wanted(d, !d.naming.varies()) {
+		r.wanted[g.Request] = true
+	}
+}
+
+// accountMeantFor finds the one replacement for a default account that holds nothing risky besides.
 func (p *planner) accountMeantFor(id rbac.Identity) string {
-	var denied []Request
-	wanted := map[Request]bool{}
-	for _, d := range p.subjectOf(id).demands() {
-		denied = append(denied, d.requests...)
-		for _, g := range p.wanted(d, !d.naming.varies()) {
-			wanted[g.Request] = true
-		}
-	}
-	// A pod that moves loses what default holds.
-	denied = append(denied, permissionsOf(p.all.holdingsOf(id).all, id.User)...)
-	var fitting []string
-	for _, other := range p.boundAccountsBeside(id) {
-		holdsAll := every(denied, func(r Request) bool { return p.all.allows(r.by(other.User)) })
-		if holdsAll && !p.holdsRiskBeyond(other, id, wanted) {
-			fitting = append(fitting, other.Account)
-		}
-	}
-	if len(fitting) != 1 {
+	r := p.subjectOf(id).replacements
+	if r == nil {
 		return ""
 	}
-	return fitting[0]
+	return r.meant.get(func() string {
+		isRisky := func(other rbac.Identity) bool { return p.holdsRiskBeyond(other, id, r.wanted) }
+		fitting := slices.DeleteFunc(slices.Clone(r.accounts), isRisky)
+		if len(fitting) != 1 {
+			return ""
+		}
+		return fitting[0].Account
+	})
 }
 
 // boundAccountsBeside lists the other accounts of a namespace that some binding names.

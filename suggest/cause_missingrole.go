@@ -12,10 +12,10 @@ import (
 func missingRole(p *planner, d *demand) diagnosis {
 	found := shortfall{demand: d, cause: CauseMissingRole}
 	var roles []string
-	for _, h := range p.all.reaching(d.first) {
+	for _, h := range p.all.roleless(d.first) {
 		ref := h.binding.RoleRef
 		confirmed := d.reportsMissing(ref.Name)
-		if h.role != nil || p.evidence.UnreadRoles && !confirmed {
+		if p.evidence.UnreadRoles && !confirmed {
 			continue
 		}
 		roles = append(roles, h.rolePlace().String())

@@ -48,7 +48,7 @@ func nearMiss(p *planner, d *demand) diagnosis {
 		return nil
 	}
 	var best faultyRule
-	for _, h := range p.all.reaching(d.first) {
+	for _, h := range p.all.near(d.first) {
 		rules := h.rules()
 		for i := range rules {
 			f := p.faultIn(&rules[i], d.first)

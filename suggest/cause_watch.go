@@ -54,7 +54,10 @@ func (p *planner) namespacedReaders(d *demand) []holding {
 		return nil
 	}
 	readers := slices.DeleteFunc(p.all.roleBindingsAllowing(d.first), func(h holding) bool { return !rbac.IsNamespace(h.namespace) })
-	if len(readers) == 0 || p.listsClusterWide(d.id) {
+	if len(readers) == 0 {
+		return nil
+	}
+	if p.subjectOf(d.id).listsClusterWide.get(func() bool { return p.listsClusterWide(d.id) }) {
 		return nil
 	}
 	return readers

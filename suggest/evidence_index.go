@@ -13,6 +13,8 @@ type holdings struct {
 	// byResource files a binding under each resource in its rules, with wildcards under "*" and URLs under "".
 	byResource  map[string][]int
 	byNamespace map[string][]int
+	// roleless are those whose role is not known.
+	roleless []int
 }
 
 func (p *policy) holdingsOf(id rbac.Identity) *holdings {
@@ -29,6 +31,9 @@ func (p *policy) holdingsOf(id rbac.Identity) *holdings {
 				held.add(h)
 			}
 		}
+	}
+	for resource := range held.byResource {
+		p.spellings.add(resource)
 	}
 	p.held[id.User] = held
 	return held
@@ -50,11 +55,18 @@ func (held *holdings) add(h holding) {
 			file(held.byResource, "")
 		}
 	}
+	if h.role == nil {
+		held.roleless = append(held.roleless, len(held.all))
+	}
 	held.all = append(held.all, h)
 }
 
 func (held *holdings) under(index map[string][]int, key, otherKey string) []holding {
-	positions := slices.Concat(index[key], index[otherKey])
+	return held.at(slices.Concat(index[key], index[otherKey]))
+}
+
+// at sorts the positions, and gives each one's holding once.
+func (held *holdings) at(positions []int) []holding {
 	slices.Sort(positions)
 	found := make([]holding, 0, len(positions))
 	for _, at := range slices.Compact(positions) {
@@ -79,6 +91,37 @@ func (p *policy) reaching(r Request) []holding {
 	}
 	held := p.holdingsOf(rbac.Identify(r.User))
 	return held.under(held.byNamespace, r.Namespace, "")
+}
+
+// near is [policy.reaching], less bindings that surely have no rule on the request's resource, however it is spelled.
+func (p *policy) near(r Request) []holding {
+	const few = 8 // These are sooner read than looked up.
+	if p.empty() {
+		return nil
+	}
+	held := p.holdingsOf(rbac.Identify(r.User))
+	if len(held.byNamespace[r.Namespace])+len(held.byNamespace[""]) <= few {
+		return p.reaching(r)
+	}
+	var positions []int
+	for _, written := range append(p.spellings.like(r.Resource), "*", r.Resource, r.groupResource()) {
+		positions = append(positions, held.byResource[written]...)
+	}
+	return held.inScope(positions, r.Namespace)
+}
+
+// roleless is [policy.reaching] for the bindings whose role is not known.
+func (p *policy) roleless(r Request) []holding {
+	if p.empty() {
+		return nil
+	}
+	held := p.holdingsOf(rbac.Identify(r.User))
+	return held.inScope(slices.Clone(held.roleless), r.Namespace)
+}
+
+func (held *holdings) inScope(positions []int, namespace string) []holding {
+	isElsewhere := func(at int) bool { return !among(held.all[at].namespace, "", namespace) }
+	return held.at(slices.DeleteFunc(positions, isElsewhere))
 }
 
 // allowing returns a binding that allows the request, or nil.

@@ -23,6 +23,8 @@ type policy struct {
 	bySubject, byRole map[string][]*Binding
 	held              map[string]*holdings
 	aggregated        map[*Role][]rbacv1.PolicyRule
+	// spellings has the resources in the rules of all that is in held.
+	spellings spellings
 }
 
 type objectKey struct {

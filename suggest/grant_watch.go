@@ -27,7 +27,7 @@ func (p *planner) withWatchNamespace(d *demand, wide []proposal) []proposal {
 	main := wide[0]
 	namespaces := d.facts.WatchNamespaces
 	if len(namespaces) == 0 {
-		namespaces = p.watchedNamespaces(d.id)
+		namespaces = p.subjectOf(d.id).watched
 	}
 	narrow := p.limiting(d, main.cause, namespaces)
 	if len(namespaces) == 0 {
@@ -50,18 +50,6 @@ func (p *planner) withWatchNamespace(d *demand, wide []proposal) []proposal {
 		}
 	}
 	return []proposal{narrow, main.asAlternative(VariantClusterWide, orElse(keepReadingAll{}))}
-}
-
-// watchedNamespaces are those in which a subject may already read what it tried to read cluster-wide.
-func (p *planner) watchedNamespaces(id rbac.Identity) []string {
-	s := p.subjectOf(id)
-	return s.watched.get(func() []string {
-		var readers []holding
-		for _, d := range s.demands() {
-			readers = append(readers, p.namespacedReaders(d)...)
-		}
-		return namespacesOf(readers)
-	})
 }
 
 // limiting says how to limit a subject to namespaces, which may not be known yet.

@@ -3,7 +3,6 @@ package suggest
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/clients"
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -24,28 +23,22 @@ func (p *planner) limitable(d *demand) (*clients.Tool, []fmt.Stringer) {
 	if len(d.client.tools) > 0 {
 		return nil, nil
 	}
-	s := p.subjectOf(d.id)
-	owner := s.owner.get(s.ownerOfItsAPIs)
+	owner := p.subjectOf(d.id).owner()
 	if owner == nil {
 		return nil, nil
 	}
 	return owner, []fmt.Stringer{say("it is %s, going by the API it reads", owner.Name)}
 }
 
-// ownerOfItsAPIs finds the one tool with a namespace option whose kinds a subject was denied.
-func (s *subject) ownerOfItsAPIs() *clients.Tool {
-	var owners []*clients.Tool
-	for _, sibling := range s.problems {
-		serving := clients.Serving(sibling.Group, sibling.Resource)
-		// Where a project has several entries, its controller's is the first.
-		if at := slices.IndexFunc(serving, func(t *clients.Tool) bool { return t.Namespaces != nil }); at >= 0 {
-			owners = appendNew(owners, serving[at])
+// ownerOfAPI finds the tool with a namespace option that serves a kind, if any.
+func ownerOfAPI(group, resource string) *clients.Tool {
+	// Where a project has several entries, its controller's is the first.
+	for _, t := range clients.All() {
+		if t.Namespaces != nil && t.Owns(group, resource) {
+			return t
 		}
 	}
-	if len(owners) != 1 {
-		return nil
-	}
-	return owners[0]
+	return nil
 }
 
 // settingSteps says how to limit a tool, which may be unknown, to namespaces, which may be too.

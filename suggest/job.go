@@ -75,6 +75,7 @@ func newJobPlanner(job Job, options Options) *jobPlanner {
 
 func (p *jobPlanner) plan() Plan {
 	p.readRefusals()
+	p.learnAll()
 	findings := make([]Finding, 0, len(p.problems))
 	needs := p.needs()
 	for _, next := range p.problems {
@@ -133,7 +134,7 @@ func (p *jobPlanner) readRefusal(refused *Refusal) problem {
 		request := Request{User: f.User, Verb: f.Verb, Group: f.Group, Resource: f.Resource, Subresource: f.Subresource, Name: f.Name, Namespace: f.Namespace, Path: f.Path}
 		next = p.readRequests(&requestGroup{finding: f, requests: []Request{request}})
 	} else {
-		next = p.read(f)
+		next = p.read(&f)
 	}
 	next.choice.AllowCritical = next.choice.AllowCritical || refused.Consented
 	return next

@@ -8,16 +8,6 @@ import (
 	"github.com/rbactriage/rbactriage/internal/rbac"
 )
 
-// offer is a rated proposal, and where it stands among its finding's.
-type offer struct {
-	proposal
-	rating      rating
-	rank        int
-	recommended bool
-	// consented says that the user allows critical grants for this finding.
-	consented bool
-}
-
 // mergeKey is what offers must have in common to share one fix, and so one role.
 type mergeKey struct {
 	// user was refused, and receiver gets the grants.
@@ -71,14 +61,14 @@ func merge(findings []Finding) []Fix {
 }
 
 func (m *merger) add(f *Finding, o *offer) {
-	if len(o.rating.permissions) == 0 {
+	if len(o.permissions) == 0 {
 		d := m.join(f, o, false)
-		d.Risk = higher(d.Risk, o.rating.highest())
+		d.Risk = higher(d.Risk, o.highest())
 		return
 	}
 	// Critical grants get objects of their own, so that withholding them holds back nothing else.
 	var ordinary, critical *draft
-	for _, permission := range o.rating.permissions {
+	for _, permission := range o.permissions {
 		part := &ordinary
 		if permission.risk == RiskCritical {
 			part = &critical
@@ -93,7 +83,7 @@ func (m *merger) add(f *Finding, o *offer) {
 // join adds all but an offer's permissions to the draft that it belongs to.
 func (m *merger) join(f *Finding, o *offer, critical bool) *draft {
 	key := mergeKey{
-		user: f.User, receiver: cmp.Or(o.receiver.User, f.User), gist: o.gist, readyRole: o.readyRole, needs: listOf(flagsFor(o.needs)), variant: o.variant, cause: o.cause, remedy: o.remedy,
+		user: f.User, receiver: cmp.Or(o.receiver, f.User), gist: o.gist, readyRole: o.readyRole, needs: listOf(flagsFor(o.needs)), variant: o.variant, cause: o.cause, remedy: o.remedy,
 		recommended: o.recommended, critical: critical, withheld: critical && !o.consented,
 	}
 	d := m.byKey[key]
@@ -109,7 +99,7 @@ func (m *merger) join(f *Finding, o *offer, critical bool) *draft {
 			d.Guidance = append(d.Guidance, Step{Text: text, Supplies: s.supplies})
 		}
 	}
-	d.word(&d.Warnings, o.rating.cautions)
+	d.word(&d.Warnings, o.cautions)
 	d.word(&d.Warnings, o.warnings)
 	for _, text := range f.Assumptions {
 		d.say(&d.Assumptions, text)
@@ -124,7 +114,7 @@ func newDraft(key mergeKey, first *offer) *draft {
 		Rank: first.rank, Steps: []string{}, Needs: key.needs.items(), Objects: []Object{}, Fields: first.fields,
 		Settings: first.settings, LeadsWithAdvice: key.gist.leadsWithAdvice(), origin: first.origin,
 	}
-	if len(first.grants) > 0 {
+	if first.hasGrants {
 		fix.Subject = key.receiver
 	}
 	fix.Headline, fix.Summary = key.gist.worded()

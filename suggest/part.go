@@ -12,7 +12,25 @@ func (f Finding) Own() Plan {
 
 // SameFix reports whether two plans recommend the same for a finding: the same diagnosis, needs and permissions.
 func (f *Finding) SameFix(other *Finding) bool {
-	a, b := f.recommended(), other.recommended()
+	return f.Recommendation().Equal(other.Recommendation())
+}
+
+// Recommendation is what [Finding.SameFix] compares. Keeping one does not keep its plan in memory.
+type Recommendation struct{ chosen *offer }
+
+// Recommendation returns what is recommended for the finding now.
+func (f *Finding) Recommendation() Recommendation {
+	chosen := f.recommended()
+	if chosen == nil {
+		return Recommendation{}
+	}
+	alone := *chosen
+	return Recommendation{&alone}
+}
+
+// Equal reports whether both have the same diagnosis, needs and permissions.
+func (r Recommendation) Equal(other Recommendation) bool {
+	a, b := r.chosen, other.chosen
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -23,7 +41,7 @@ func (f *Finding) SameFix(other *Finding) bool {
 	if a.gist != b.gist && a.cause != CauseNotRBAC {
 		return false
 	}
-	return slices.Equal(a.needs, b.needs) && a.rating.inWords == b.rating.inWords && slices.Equal(a.rating.permissions, b.rating.permissions)
+	return slices.Equal(a.needs, b.needs) && a.inWords == b.inWords && slices.Equal(a.permissions, b.permissions)
 }
 
 func (f *Finding) recommended() *offer {
@@ -40,8 +58,8 @@ const CauseSuperseded Cause = "superseded"
 
 // Superseded withdraws the fixes of a fragment, for a reader who was given them before its whole message arrived.
 func (f Finding) Superseded() Finding {
-	withdrawal := proposal{variant: VariantChange, cause: CauseSuperseded, remedy: RemedyNone, gist: gistOf(wholeMessageCame{})}
-	return Finding{Finding: f.Finding, Risk: RiskLow, offers: []offer{{proposal: withdrawal, recommended: true}}}
+	withdrawal := &terms{variant: VariantChange, cause: CauseSuperseded, remedy: RemedyNone, gist: gistOf(wholeMessageCame{})}
+	return Finding{Finding: f.Finding, Risk: RiskLow, offers: []offer{{terms: withdrawal, remarks: &noRemarks, recommended: true}}}
 }
 
 type wholeMessageCame struct{}

@@ -19,8 +19,9 @@ type problem struct {
 
 // refusal is a finding, with its gaps filled as far as they can be.
 type refusal struct {
-	parser.Finding
-	detail parser.Detail
+	*parser.Finding
+	// detail is never nil.
+	detail *parser.Detail
 	// id is who was refused.
 	id          rbac.Identity
 	client      client
@@ -101,7 +102,7 @@ func (r *refusal) object() Request { return Request{Group: r.Group, Resource: r.
 
 // finding gives the problem as a plan shows it.
 func (p problem) finding(offers []offer) Finding {
-	f := Finding{Finding: p.Finding, Needs: flagsFor(p.needs), Risk: RiskLow, offers: offers}
+	f := Finding{Finding: *p.Finding, Needs: flagsFor(p.needs), Risk: RiskLow, offers: offers}
 	f.Assumed, f.Assumptions = nil, nil
 	for _, a := range p.assumptions {
 		typed, fromParser := a.claim.(parser.Assumption)
@@ -115,7 +116,7 @@ func (p problem) finding(offers []offer) Finding {
 		f.Requests = p.demand.requests
 	}
 	if chosen := f.recommended(); chosen != nil {
-		f.Risk = chosen.rating.highest()
+		f.Risk = chosen.highest()
 	}
 	return f
 }

@@ -31,14 +31,18 @@ func higher(a, b Risk) Risk {
 	return a
 }
 
-// rating is what a proposal would expose.
+// rating is what a proposal would expose, and what to say of that.
 type rating struct {
-	// permissions are its grants.
+	exposure
+	// cautions are about who gets the permissions, and about what the advice would expose.
+	cautions []fmt.Stringer
+}
+
+type exposure struct {
+	// permissions are a proposal's grants.
 	permissions []ratedPermission
 	// inWords is the highest risk of what its advice would bring.
 	inWords Risk
-	// cautions are about who gets them, and about what the advice would expose.
-	cautions []fmt.Stringer
 }
 
 type ratedPermission struct {
@@ -47,7 +51,7 @@ type ratedPermission struct {
 	exposes string
 }
 
-func (r rating) highest() Risk {
+func (r exposure) highest() Risk {
 	highest := higher(RiskLow, r.inWords)
 	for _, permission := range r.permissions {
 		highest = higher(highest, permission.risk)
@@ -62,6 +66,7 @@ func rate(r *refusal, c *proposal) rating {
 	}
 	floor, cautions := rateReceiver(r, c)
 	rated := rating{cautions: cautions}
+	rated.permissions = slices.Grow(rated.permissions, len(c.grants))
 	for _, g := range c.grants {
 		own := risk.Of(rbac.Request(g.Request))
 		rated.permissions = append(rated.permissions, ratedPermission{g, higher(floor, Risk(own.Level)), own.Exposes})

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,9 @@ var readers = map[parser.Kind]func(*reading){
 	parser.KindSigner:          readSigner,
 }
 
+// noDetail stands for the detail of a reason that holds no values.
+var noDetail parser.Detail
+
 // reading is a finding on its way through stage 1, the only stage that changes one.
 type reading struct {
 	*refusal
@@ -28,7 +32,8 @@ type reading struct {
 	denied  []Request
 }
 
-func (p *planner) read(f parser.Finding) problem {
+// read changes f, and keeps it.
+func (p *planner) read(f *parser.Finding) problem {
 	r := p.startReading(f)
 	if r.Kind != parser.KindRBAC && r.Kind != parser.KindOwnerScope {
 		r.settleNamespace()
@@ -41,24 +46,22 @@ func (p *planner) read(f parser.Finding) problem {
 	return r.conclude()
 }
 
-func (p *planner) startReading(f parser.Finding) *reading {
+func (p *planner) startReading(f *parser.Finding) *reading {
 	f.Restore()
-	r := &reading{planner: p, refusal: &refusal{Finding: f, choice: p.Choices[f.ID]}}
-	if f.Detail != nil {
-		r.detail = *f.Detail
-	}
+	r := &reading{planner: p, refusal: &refusal{Finding: f, detail: cmp.Or(f.Detail, &noDetail), choice: p.Choices[f.ID]}}
+	written := f.User
 	for _, assumed := range f.Assumed {
 		r.assume(assumed.Topic, assumed)
 	}
 	r.facts = r.choice.over(p.Facts)
 	named := p.userNamed(r.facts.Subject)
-	r.setUser(f.User)
+	r.setUser(written)
 	if named != "" && standsFor(&f.Denial, named) {
 		r.setUser(named)
 		r.dropAssumption(parser.TopicUserName)
 	}
-	reportedByAnother := f.Reporter != "" && f.User != "" && f.Reporter != f.User
-	r.foreign = reportedByAnother && named != f.User
+	reportedByAnother := f.Reporter != "" && written != "" && f.Reporter != written
+	r.foreign = reportedByAnother && named != written
 	r.client = p.recognise(r.refusal)
 	return r
 }
@@ -86,7 +89,7 @@ func (r *reading) conclude() problem {
 	return problem{refusal: r.refusal, demand: &demand{refusal: r.refusal, story: r.story, requests: r.denied, first: r.denied[0]}}
 }
 
-func (p *planner) userNamed(subject string) string { return userNamed(subject, p.users[subject]) }
+func (p *planner) userNamed(subject string) string { return userNamed(subject, p.isInInput(subject)) }
 
 // canBeBound reports whether a binding to this user could work.
 func canBeBound(user string) bool {
@@ -137,14 +140,13 @@ func (r *reading) needAnotherMessage(how step) {
 
 // assumeSubject names the caller of a message that does not, if the log leaves only one candidate.
 func (r *reading) assumeSubject() {
-	accounts := r.planner.accountsBySource[r.Source]
 	switch {
 	case r.User != "":
 	case rbac.Identify(r.Reporter).IsAccount():
 		r.setUser(r.Reporter)
 		r.assume(parser.TopicOther, say("the caller is %s, the pod's service account", r.id))
-	case len(accounts) == 1:
-		r.setUser(accounts[0])
+	case len(r.planner.accountsIn(r.Source)) == 1:
+		r.setUser(r.planner.accountsIn(r.Source)[0])
 		r.assume(parser.TopicOther, say("the caller is %s, the only service account in this log's denials", r.id))
 	}
 }

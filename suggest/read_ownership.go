@@ -89,7 +89,7 @@ func (r *reading) assumeController(owner Request) {
 	}
 	// The controller manager's log holds many controllers' denials, so another one's name there proves nothing.
 	isWorkload := func(user string) bool { return !builtin.InControlPlane(user) }
-	if slices.ContainsFunc(r.planner.accountsBySource[r.Source], isWorkload) {
+	if slices.ContainsFunc(r.planner.accountsIn(r.Source), isWorkload) {
 		return
 	}
 	if controller, found := controllerOf(r.object(), owner); found {

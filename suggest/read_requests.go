@@ -41,7 +41,7 @@ func denialOf(r Request) parser.Denial {
 }
 
 func (p *planner) readRequests(group *requestGroup) problem {
-	r := p.startReading(group.finding)
+	r := p.startReading(&group.finding)
 	r.denied = group.requests
 	r.naming = namingOf(&r.Denial)
 	return r.conclude()

@@ -72,12 +72,16 @@ func (k *knowledge) hasDiscovery() bool {
 func resembles(written, right string) bool {
 	written = strings.ToLower(written)
 	if strings.ContainsAny(written, ", ") {
-		return slices.Contains(strings.FieldsFunc(written, func(r rune) bool { return r == ',' || r == ' ' }), right)
+		return slices.Contains(splitList(written), right)
 	}
 	a, b := differingParts(written, right)
 	oneLetter := len(a) <= 1 && len(b) <= 1
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 	return oneLetter || swapped
+}
+
+func splitList(written string) []string {
+	return strings.FieldsFunc(written, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 // differingParts trims what two words start and end with alike.

@@ -26,18 +26,18 @@ func (p Plan) Grantable(skip func(Request) bool) Plan {
 		if chosen == nil {
 			continue
 		}
-		chosen.rating.permissions = chosen.grantable(skip)
-		if len(chosen.rating.permissions) == 0 {
+		chosen.permissions = chosen.grantable(skip)
+		if len(chosen.permissions) == 0 {
 			continue
 		}
-		f.Risk = chosen.rating.highest()
+		f.Risk = chosen.highest()
 		findings = append(findings, f)
 	}
 	return p.remade(findings)
 }
 
 func (o *offer) grantable(skip func(Request) bool) []ratedPermission {
-	all := o.rating.permissions
+	all := o.permissions
 	left := slices.DeleteFunc(slices.Clone(all), func(permission ratedPermission) bool {
 		isWithheld := permission.risk == RiskCritical && !o.consented
 		return isWithheld || skip(permission.Request)

@@ -21,14 +21,12 @@ import (
 // Suggest plans the fixes for findings. Every finding that is not skipped gets at least one recommended fix.
 func Suggest(findings []parser.Finding, options Options) Plan {
 	p := newPlanner(findings, options)
-	for _, f := range findings {
-		if p.concerns(&f.Denial) {
-			p.add(p.read(f))
-		}
-	}
-	plan := p.plan()
 	// A finding that Subject leaves out explains a symptom as well as any.
-	plan.Hints = Hints(options.Symptoms, findings)
+	hints := Hints(options.Symptoms, findings)
+	planned := p.readAll(findings)
+	p.learnAll()
+	plan := p.planOf(p.solve(planned))
+	plan.Hints = hints
 	return plan
 }
 
@@ -47,7 +45,8 @@ func ForRequests(requests []Request, options Options) Plan {
 			p.add(p.readRequests(group))
 		}
 	}
-	return p.plan()
+	p.learnAll()
+	return p.planOf(p.solve(make([]Finding, len(p.problems))))
 }
 
 // planner holds what all the findings share.
@@ -60,19 +59,13 @@ type planner struct {
 	toolsByAccount   map[string]*clients.Tool
 	// behindTeleport is a user whose denials Teleport signed.
 	behindTeleport string
+	// askedUsers and askedSources are the keys of users and accountsBySource on which some answer rests.
+	askedUsers, askedSources map[string]bool
 
 	problems  []problem
 	bySubject map[string]*subject
-}
-
-// subject is one user's problems, and the answers that they all share.
-type subject struct {
-	problems []problem
-
-	watched     cached[[]string]
-	owner       cached[*clients.Tool]
-	replacement cached[string]
-	namesakes   cached[[]holding]
+	// recentTerms lets like offers share theirs.
+	recentTerms map[terms]*terms
 }
 
 func newPlanner(findings []parser.Finding, options Options) *planner {
@@ -81,17 +74,38 @@ func newPlanner(findings []parser.Finding, options Options) *planner {
 		Options: options, knowledge: newKnowledge(&options),
 		users: map[string]bool{}, accountsBySource: map[string][]string{}, bySubject: map[string]*subject{},
 		toolsByAccount: map[string]*clients.Tool{}, behindTeleport: userBehindTeleport(findings, options.Symptoms),
+		askedUsers: map[string]bool{}, askedSources: map[string]bool{}, recentTerms: map[terms]*terms{},
 	}
 	for i := range findings {
-		f := &findings[i]
-		p.users[f.User] = true
-		// Two are enough to know that there is not just one.
-		accounts := p.accountsBySource[f.Source]
-		if len(accounts) < 2 && rbac.Identify(f.User).IsAccount() {
-			p.accountsBySource[f.Source] = appendNew(accounts, f.User)
-		}
+		p.meet(&findings[i])
 	}
 	return p
+}
+
+// meet notes a finding's user. It reports whether an earlier answer rests on not knowing that one.
+func (p *planner) meet(f *parser.Finding) (upsets bool) {
+	upsets = !p.users[f.User] && p.askedUsers[f.User]
+	p.users[f.User] = true
+	// Two are enough to know that there is not just one.
+	accounts := p.accountsBySource[f.Source]
+	if len(accounts) == 2 || slices.Contains(accounts, f.User) || !rbac.Identify(f.User).IsAccount() {
+		return upsets
+	}
+	p.accountsBySource[f.Source] = append(accounts, f.User)
+	return upsets || p.askedSources[f.Source]
+}
+
+func (p *planner) isInInput(user string) bool {
+	if user == "" {
+		return false // No flag named anyone.
+	}
+	p.askedUsers[user] = true
+	return p.users[user]
+}
+
+func (p *planner) accountsIn(source string) []string {
+	p.askedSources[source] = true
+	return p.accountsBySource[source]
 }
 
 // GroupsIn adds to known the groups that the findings' audit entries give their users. A user's latest finding stands, as a person may leave a group.
@@ -106,38 +120,32 @@ func GroupsIn(findings []parser.Finding, known map[string][]string) map[string][
 	return groups
 }
 
-func (p *planner) concerns(d *parser.Denial) bool { return p.keeps(d, p.users[p.Subject]) }
+func (p *planner) concerns(d *parser.Denial) bool { return p.keeps(d, p.isInInput(p.Subject)) }
 
-func (p *planner) add(next problem) {
-	if p.bySubject[next.User] == nil {
-		p.bySubject[next.User] = &subject{}
-	}
-	siblings := p.bySubject[next.User]
-	siblings.problems = append(siblings.problems, next)
-	p.problems = append(p.problems, next)
-}
+func (p *planner) add(next problem) { p.problems = append(p.problems, next) }
 
-func (p *planner) subjectOf(id rbac.Identity) *subject { return p.bySubject[id.User] }
-
-// demands lists the subject's problems that are whole requests.
-func (s *subject) demands() []*demand {
-	var all []*demand
-	for _, sibling := range s.problems {
-		if sibling.demand != nil {
-			all = append(all, sibling.demand)
+// readAll adds the problems of the findings that concern the plan, and returns those findings for solve to complete.
+// A finding is nearly a kilobyte, so each is copied once, and its problem points at that copy.
+func (p *planner) readAll(findings []parser.Finding) []Finding {
+	planned := make([]Finding, 0, len(findings))
+	for i := range findings {
+		if p.concerns(&findings[i].Denial) {
+			planned = append(planned, Finding{Finding: findings[i]})
+			p.add(p.read(&planned[len(planned)-1].Finding))
 		}
 	}
-	return all
+	return planned
 }
 
-// plan takes the problems through stages 2 to 4.
-func (p *planner) plan() Plan {
-	findings := make([]Finding, 0, len(p.problems))
-	for _, next := range p.problems {
+// solve takes the problems through stages 2 and 3, into a finding for each. It lets each problem go as it is done.
+func (p *planner) solve(findings []Finding) []Finding {
+	for i, next := range p.problems {
 		proposals := next.withClientAdvice(p.diagnose(next).propose(p))
-		findings = append(findings, next.finding(p.offers(next.refusal, proposals)))
+		findings[i] = next.finding(p.offers(next.refusal, proposals))
+		p.problems[i] = problem{}
 	}
-	return p.planOf(findings)
+	p.problems = nil
+	return findings
 }
 
 func (p *planner) planOf(findings []Finding) Plan {
@@ -156,8 +164,9 @@ func (p *planner) offers(r *refusal, proposals []proposal) []offer {
 		if rank == chosen {
 			c = c.inPlaceOf(&proposals[0])
 		}
+		rated := rate(r, &c)
 		offers[rank] = offer{
-			proposal: c, rating: rate(r, &c), rank: rank,
+			terms: p.termsOf(&c), remarks: remarksOf(&c, rated.cautions), exposure: rated.exposure, rank: rank,
 			recommended: rank == chosen && !r.choice.Skip, consented: p.AllowCritical || r.choice.AllowCritical,
 		}
 	}
