@@ -33,6 +33,11 @@ type Collector struct {
 	key      []byte
 	dropped  int
 	revision int
+	// hasPartial says that some finding is a fragment or a bare 403, which another may hide.
+	hasPartial bool
+	// shared is how many of the findings a snapshot may be reading.
+	shared int
+	mark   mark
 }
 
 // Add records a denial and returns its finding's ID, and whether the finding is new.
@@ -47,12 +52,16 @@ func (c *Collector) Add(d Denial) (id string, isNew bool) {
 		}
 		at = c.newFinding(c.key, &d)
 	}
+	if at < c.shared {
+		c.moveTo(cap(c.findings))
+	}
 	f := &c.findings[at]
 	f.Count++
 	learned := f.learnFrom(&d)
 	named := d.Name != "" && d.NameVaries() && f.addName(d.Name)
 	if !seen || learned || named {
 		c.revision++
+		c.mark.note(at)
 	}
 	return f.ID, !seen
 }
@@ -76,8 +85,18 @@ func (c *Collector) newFinding(key []byte, d *Denial) int {
 	}
 	at := len(c.findings)
 	c.index[string(key)] = at
+	if at == cap(c.findings) {
+		c.moveTo(min(2*at+1, maxFindings)) // append would overshoot the limit by up to 10 MB.
+	}
+	c.hasPartial = c.hasPartial || d.IsPartial()
 	c.findings = append(c.findings, Finding{ID: idOf(key), Denial: d.detached()})
 	return at
+}
+
+// moveTo gives the findings new memory, and leaves the old to any snapshot.
+func (c *Collector) moveTo(capacity int) {
+	c.findings = append(make([]Finding, 0, capacity), c.findings...)
+	c.shared = 0
 }
 
 // addName reports whether the finding changed.
@@ -130,22 +149,57 @@ func (f *Finding) learnFrom(d *Denial) (learned bool) {
 }
 
 // Findings returns the findings in the order first seen. A fragment or a bare 403 is left out if a whole message shows the same denial.
-func (c *Collector) Findings() []Finding {
-	whole := c.wholeFindings()
-	explanations := explanationsIn(c.findings)
-	findings := make([]Finding, 0, len(c.findings))
-	for _, f := range c.findings {
-		isFragment := len(f.Missing) > 0
-		if isFragment && slices.ContainsFunc(whole[requestKey{f.Kind, f.Verb, f.Resource}], f.fragmentOf) {
-			continue
+func (c *Collector) Findings() []Finding { return c.copyExcept(c.hidden()) }
+
+// Snapshot is [Collector.Findings] for a caller that changes nothing in them, which mostly saves the copy.
+// Later denials leave it as it is.
+func (c *Collector) Snapshot() []Finding {
+	hidden := c.hidden()
+	if len(hidden) > 0 {
+		return c.copyExcept(hidden)
+	}
+	c.shared = len(c.findings)
+	return slices.Clip(c.findings)
+}
+
+func (c *Collector) copyExcept(hidden map[int]bool) []Finding {
+	findings := make([]Finding, 0, len(c.findings)-len(hidden))
+	for at := range c.findings {
+		if !hidden[at] {
+			findings = append(findings, c.copyOf(at))
 		}
-		if f.Basis == BasisURL && explanations.explain(&f) {
-			continue
-		}
-		f.Names = slices.Clone(f.Names)
-		findings = append(findings, f)
 	}
 	return findings
+}
+
+func (c *Collector) copyOf(at int) Finding {
+	f := c.findings[at]
+	f.Names = slices.Clone(f.Names)
+	return f
+}
+
+// IsPartial reports whether the denial is a fragment or a bare 403, whose finding a whole message may replace.
+func (d *Denial) IsPartial() bool { return len(d.Missing) > 0 || d.Basis == BasisURL }
+
+// hidden gives the places of the fragments and bare 403s that a whole message shows.
+func (c *Collector) hidden() map[int]bool {
+	if !c.hasPartial {
+		return nil
+	}
+	whole := c.wholeFindings()
+	explanations := explanationsIn(c.findings)
+	hidden := map[int]bool{}
+	for at := range c.findings {
+		f := &c.findings[at]
+		isFragment := len(f.Missing) > 0
+		if isFragment && slices.ContainsFunc(whole[requestKey{f.Kind, f.Verb, f.Resource}], f.fragmentOf) {
+			hidden[at] = true
+		}
+		if f.Basis == BasisURL && explanations.explain(f) {
+			hidden[at] = true
+		}
+	}
+	return hidden
 }
 
 // requestKey is what a fragment must share with a whole message.

@@ -23,7 +23,7 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	case format.WithPatch != nil && len(a.rbac) > 0:
 		err = a.printWithPatch(session, plan)
 	default:
-		_, err = io.WriteString(a.Out, format.Render(plan))
+		err = format.Print(a.Out, plan)
 	}
 	if format.Cautions == report.Nowhere || format.Cautions == report.InComments && !isTerminal(a.Out) {
 		for _, notice := range report.Notices(plan) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -126,14 +127,14 @@ type stream struct {
 }
 
 func (s *stream) print(updates []triage.Update) error {
-	changed := suggest.Plan{Hints: s.tracker.TakeHints()}
+	out := bufio.NewWriter(s.out)
 	for _, update := range updates {
 		if update.FixChanged {
-			changed.Findings = append(changed.Findings, *update.Finding)
+			s.format.Write(out, suggest.Plan{Findings: []suggest.Finding{*update.Finding}})
 		}
 	}
-	_, err := io.WriteString(s.out, s.format.Render(changed))
-	return err
+	s.format.Write(out, suggest.Plan{Hints: s.tracker.TakeHints()})
+	return out.Flush()
 }
 
 // finish brings the output up to the final plan.

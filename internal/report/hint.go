@@ -30,10 +30,8 @@ func Hint(hint *suggest.Hint) string {
 }
 
 // hintLines gives each hint a line of JSON.
-func hintLines(plan suggest.Plan) string {
-	var out strings.Builder
+func hintLines(out Writer, plan suggest.Plan) {
 	for _, hint := range plan.Hints {
-		out.WriteString(encodeJSON(suggest.Plan{Hints: []suggest.Hint{hint}}, ""))
+		writeJSON(out, suggest.Plan{Hints: []suggest.Hint{hint}}, "")
 	}
-	return out.String()
 }

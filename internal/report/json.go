@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -13,16 +12,6 @@ import (
 
 const jsonVersion = 1
 
-// document is what docs/json.md describes.
-type document struct {
-	Version  int               `json:"version"`
-	Findings []suggest.Finding `json:"findings"`
-	Fixes    []suggest.Fix     `json:"fixes"`
-	Objects  []suggest.Object  `json:"objects"`
-	Hints    []suggest.Hint    `json:"hints"`
-	Shrink   *suggest.Shrink   `json:"shrink,omitempty"`
-}
-
 // orEmpty keeps a list from being written as null.
 func orEmpty[T any](list []T) []T {
 	if list == nil {
@@ -31,25 +20,28 @@ func orEmpty[T any](list []T) []T {
 	return list
 }
 
-func indentedJSON(plan suggest.Plan) string { return encodeJSON(plan, "  ") }
+func indentedJSON(out Writer, plan suggest.Plan) { writeJSON(out, plan, "  ") }
 
 // jsonLines gives each finding a line, with its own part of the plan.
-func jsonLines(plan suggest.Plan) string {
-	var out strings.Builder
+func jsonLines(out Writer, plan suggest.Plan) {
 	for i := range plan.Findings {
-		out.WriteString(encodeJSON(plan.Findings[i].Own(), ""))
+		writeJSON(out, plan.Findings[i].Own(), "")
 	}
-	return out.String() + hintLines(plan)
+	hintLines(out, plan)
 }
 
-func encodeJSON(plan suggest.Plan, indent string) string {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	whole := document{Version: jsonVersion, Findings: orEmpty(plan.Findings), Fixes: orEmpty(plan.Fixes), Objects: orEmpty(plan.Objects()), Hints: orEmpty(plan.Hints), Shrink: plan.Shrink}
-	_ = encoder.Encode(whole) // A plan is plain data, and a Builder cannot fail.
-	return escapeUnprintable(encoded.String())
+// writeJSON writes the document that docs/json.md describes.
+func writeJSON(out Writer, plan suggest.Plan, indent string) {
+	document := startDocument(out, indent)
+	document.field("version", jsonVersion)
+	listField(document, "findings", plan.Findings)
+	listField(document, "fixes", plan.Fixes)
+	listField(document, "objects", plan.Objects())
+	listField(document, "hints", plan.Hints)
+	if plan.Shrink != nil {
+		document.field("shrink", plan.Shrink)
+	}
+	document.end()
 }
 
 // escapeUnprintable is needed because JSON allows raw C1 controls and direction overrides, which a terminal would obey.

@@ -10,25 +10,23 @@ import (
 )
 
 // kubebuilderMarkers writes Go comments from which controller-gen makes the same permissions.
-func kubebuilderMarkers(plan suggest.Plan) string {
-	var out strings.Builder
+func kubebuilderMarkers(out Writer, plan suggest.Plan) {
 	for i, s := range sections(plan) {
 		if i > 0 {
-			out.WriteString("\n")
+			put(out, "\n")
 		}
 		// Text from the log must not be able to pass for a marker, whose line starts with a plus.
-		s.comment(&out, "// | ")
+		s.comment(out, "// | ")
 		for _, bundle := range s.bundles {
 			lead := "// "
 			if bundle.Withheld {
 				lead = "// | withheld: "
 			}
 			for _, rule := range suggest.Rules(bundle.Grants) {
-				out.WriteString(lead + marker(rule, bundle.Grants[0].Namespace) + "\n")
+				put(out, lead+marker(rule, bundle.Grants[0].Namespace)+"\n")
 			}
 		}
 	}
-	return out.String()
 }
 
 func marker(rule rbacv1.PolicyRule, namespace string) string {

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strings"
-
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -10,20 +8,18 @@ import (
 // several rules, and rejects kinds that discovery does not list, so each command
 // applies a manifest. The quoted delimiter keeps the shell from expanding
 // anything in it, and no line of a manifest can equal the delimiter.
-func kubectlCommands(plan suggest.Plan) string {
-	var out strings.Builder
+func kubectlCommands(out Writer, plan suggest.Plan) {
 	for i, s := range sections(plan) {
 		if i > 0 {
-			out.WriteString("\n")
+			put(out, "\n")
 		}
-		s.comment(&out, "# ")
+		s.comment(out, "# ")
 		for _, bundle := range s.bundles {
 			command := applyCommand(bundle.Objects)
 			if bundle.Withheld {
 				command = indented(command, "# ")
 			}
-			out.WriteString(command)
+			put(out, command)
 		}
 	}
-	return out.String()
 }

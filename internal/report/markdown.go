@@ -29,7 +29,7 @@ func (p Patch) Remarks() []string {
 // maxComment is GitHub's limit for a comment, less room for a workflow's own words. It counts characters, which are never more than bytes.
 const maxComment = 65536 - 1024
 
-func markdownAlone(plan suggest.Plan) string { return markdown(plan, Patch{}) }
+func markdownAlone(out Writer, plan suggest.Plan) { put(out, markdown(plan, Patch{})) }
 
 // markdown is for a pull request. The change is whole or absent, and the explanations give way to it.
 func markdown(plan suggest.Plan, patch Patch) string {
@@ -108,12 +108,24 @@ func markdownChange(plan suggest.Plan, patch Patch, room int) string {
 	case patch.Diff != "":
 		change = "### Patch\n\n" + fenced("text", remarks.String()) + fenced("diff", patch.Diff)
 	case len(objects) > 0:
-		change, flag = "### Objects to add\n\n"+fenced("yaml", Manifests(objects)), "-o yaml"
+		change, flag = "### Objects to add\n\n"+fenced("yaml", manifestsUpTo(objects, room)), "-o yaml"
 	}
 	if len(change) > room {
 		return fmt.Sprintf("**The change is too long for a comment.** `%s` prints it.\n", flag)
 	}
 	return change
+}
+
+// manifestsUpTo stops at the first object that takes the text past a size.
+func manifestsUpTo(objects []suggest.Object, size int) string {
+	length := 0
+	for i := range objects {
+		length += len(Manifests(objects[i : i+1]))
+		if length > size {
+			return Manifests(objects[:i+1])
+		}
+	}
+	return Manifests(objects)
 }
 
 var backticks = regexp.MustCompile("`+")

@@ -2,13 +2,32 @@
 // passes all text that may come from a log through package safe.
 package report
 
-import "github.com/rbactriage/rbactriage/suggest"
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Writer takes an output piece by piece, since the whole may be a hundred megabytes.
+// It is one that cannot fail, or that keeps its error for the end, as a [bufio.Writer] does.
+type Writer interface {
+	io.Writer
+	io.StringWriter
+}
+
+func put(out Writer, pieces ...string) {
+	for _, piece := range pieces {
+		_, _ = out.WriteString(piece) // See Writer.
+	}
+}
 
 // Format is a value of -o.
 type Format struct {
 	Name string
-	// Render gives the whole output. It is nil for a format that is only the patch.
-	Render func(suggest.Plan) string
+	// Write writes the whole output. It is nil for a format that is only the patch.
+	Write func(Writer, suggest.Plan)
 	// WithPatch, if set, takes its place where there are manifests to patch.
 	WithPatch func(suggest.Plan, Patch) string
 	// Cautions says where the output has a fix's warnings and assumptions.
@@ -30,21 +49,37 @@ const (
 
 // Formats is the one list of outputs. The flag, its help, its completion and the tests all read it. The first is the default.
 var Formats = []*Format{
-	{Name: "yaml", Render: YAML, Cautions: InComments},
-	{Name: "json", Render: indentedJSON, Cautions: InFull},
-	{Name: "jsonl", Render: jsonLines, Cautions: InFull, Streams: true},
-	{Name: "text", Render: text, Cautions: InFull},
-	{Name: "kubectl", Render: kubectlCommands, Cautions: InComments},
-	{Name: "kubebuilder", Render: kubebuilderMarkers, Cautions: InComments},
+	{Name: "yaml", Write: writeYAML, Cautions: InComments},
+	{Name: "json", Write: indentedJSON, Cautions: InFull},
+	{Name: "jsonl", Write: jsonLines, Cautions: InFull, Streams: true},
+	{Name: "text", Write: text, Cautions: InFull},
+	{Name: "kubectl", Write: kubectlCommands, Cautions: InComments},
+	{Name: "kubebuilder", Write: kubebuilderMarkers, Cautions: InComments},
 	{Name: "diff", WithPatch: func(_ suggest.Plan, patch Patch) string { return patch.Diff }},
-	{Name: "markdown", Render: markdownAlone, WithPatch: markdown, Cautions: InFull},
+	{Name: "markdown", Write: markdownAlone, WithPatch: markdown, Cautions: InFull},
 }
 
 // Default is what is printed without -o, and when the TUI quits.
 func Default() *Format { return Formats[0] }
 
 // IsPatch reports whether the output is a patch to the manifests.
-func (f *Format) IsPatch() bool { return f.Render == nil }
+func (f *Format) IsPatch() bool { return f.Write == nil }
+
+// Print writes the whole output through a buffer.
+func (f *Format) Print(to io.Writer, plan suggest.Plan) error {
+	out := bufio.NewWriterSize(to, 64<<10)
+	f.Write(out, plan)
+	return out.Flush()
+}
+
+// Render gives the whole output.
+func (f *Format) Render(plan suggest.Plan) string { return rendered(f.Write, plan) }
+
+func rendered(write func(Writer, suggest.Plan), plan suggest.Plan) string {
+	var out strings.Builder
+	write(&out, plan)
+	return out.String()
+}
 
 // Names lists the values of -o.
 func Names() []string {

@@ -3,35 +3,34 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
 // text is for reading: the denials, the cause, the fix, then the alternatives.
-func text(plan suggest.Plan) string {
+func text(out Writer, plan suggest.Plan) {
 	findings := findingsByID(plan)
-	var out strings.Builder
 	for i, s := range sections(plan) {
 		if i > 0 {
-			out.WriteString("\n")
+			put(out, "\n")
 		}
 		for _, id := range s.fix.Findings {
 			f := findings[id]
-			fmt.Fprintf(&out, "%s (%dx, first at %s:%d)\n", headlineIn(plan, f), f.Count, safe.Line(f.Source), f.Line)
+			fmt.Fprintf(out, "%s (%dx, first at %s:%d)\n", headlineIn(plan, f), f.Count, safe.Line(f.Source), f.Line)
 		}
-		fmt.Fprintf(&out, "  Cause: %s. Fix: %s. Risk: %s.\n", s.fix.Cause, s.fix.Remedy, s.fix.Risk)
-		describe(&out, s.lines, s.fix.Grants, "  ")
+		fmt.Fprintf(out, "  Cause: %s. Fix: %s. Risk: %s.\n", s.fix.Cause, s.fix.Remedy, s.fix.Risk)
+		describe(out, s.lines, s.fix.Grants, "  ")
 		for _, other := range s.alternatives {
-			fmt.Fprintf(&out, "  Alternative (%s, %s risk), with --prefer %s:\n", other.Remedy, other.Risk, other.Variant)
-			describe(&out, explainBeside(other, s.fix), other.Grants, "    ")
+			fmt.Fprintf(out, "  Alternative (%s, %s risk), with --prefer %s:\n", other.Remedy, other.Risk, other.Variant)
+			describe(out, explainBeside(other, s.fix), other.Grants, "    ")
 		}
 	}
 	if plan.Shrink != nil {
-		return out.String() + "\n" + Shrinking(plan)
+		put(out, "\n", Shrinking(plan))
+		return
 	}
-	return out.String() + hintText(plan)
+	put(out, hintText(plan))
 }
 
 func findingsByID(plan suggest.Plan) map[string]*suggest.Finding {
@@ -55,12 +54,12 @@ func explainBeside(other, recommended *suggest.Fix) []string {
 	return Explain(&own)
 }
 
-func describe(out *strings.Builder, lines []string, grants []suggest.Grant, indent string) {
+func describe(out Writer, lines []string, grants []suggest.Grant, indent string) {
 	for _, line := range lines {
 		wrap(out, indent, line)
 	}
 	for _, g := range grants {
-		out.WriteString(indent + "+ " + safe.Line(Permission(g.Request)) + "\n")
+		put(out, indent+"+ "+safe.Line(Permission(g.Request))+"\n")
 	}
 }
 

@@ -6,7 +6,7 @@ import "strings"
 var commandStarts = []string{"kubectl ", "rbactriage ", "helm ", "--set "}
 
 // wrap folds a line at spaces. A command gets a line of its own, and stays whole to be copied.
-func wrap(out *strings.Builder, mark, line string) {
+func wrap(out Writer, mark, line string) {
 	const width = 100
 	indent := ""
 	for {
@@ -14,13 +14,13 @@ func wrap(out *strings.Builder, mark, line string) {
 		if cut <= 1 {
 			break
 		}
-		out.WriteString(mark + indent + line[:cut] + "\n")
+		put(out, mark+indent+line[:cut]+"\n")
 		line, indent = line[cut+1:], "  "
 		if startsCommand {
 			break
 		}
 	}
-	out.WriteString(mark + indent + line + "\n")
+	put(out, mark+indent+line+"\n")
 }
 
 // foldAt returns the space at which a line should end, or -1 if it fits or has none.

@@ -12,8 +12,10 @@ import (
 )
 
 // YAML gives the objects of the recommended fixes, each role under the explanations of its rules.
-func YAML(plan suggest.Plan) string {
-	var out, pending strings.Builder
+func YAML(plan suggest.Plan) string { return rendered(writeYAML, plan) }
+
+func writeYAML(out Writer, plan suggest.Plan) {
+	var pending strings.Builder
 	anyObject := false
 	for i, s := range sections(plan) {
 		if i > 0 {
@@ -30,12 +32,12 @@ func YAML(plan suggest.Plan) string {
 			if anyObject {
 				comments = "---\n" + strings.TrimPrefix(comments, "\n")
 			}
-			out.WriteString(comments + Manifests(bundle.Objects))
+			put(out, comments, Manifests(bundle.Objects))
 			pending.Reset()
 			anyObject = true
 		}
 	}
-	return out.String() + pending.String()
+	put(out, pending.String())
 }
 
 // Manifests writes objects as people do: keys in the customary order, and short lists on one line.

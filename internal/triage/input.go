@@ -151,11 +151,11 @@ func (in *Input) Finish() {
 	}
 }
 
-// Findings returns the findings as the parser gave them.
+// Findings returns the findings as the parser gave them. They are shared, so change nothing in them.
 func (in *Input) Findings() []parser.Finding {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return in.collector.Findings()
+	return in.collector.Snapshot()
 }
 
 // TakeFresh returns the findings that are new since the last call, as they were first seen.

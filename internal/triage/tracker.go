@@ -15,8 +15,10 @@ const reviewWait = 60 * time.Millisecond
 
 // Tracker follows the one plan as it changes, for outputs that print while the input is still open.
 type Tracker struct {
-	session  *Session
+	session *Session
+	// revision is the session's when it was last planned for.
 	revision int
+	basis    basis
 	known    map[string]standing
 	// hinted has the kinds of hint that have been seen, and newHints those hints that are yet to be taken.
 	hinted   map[parser.SymptomKind]bool
@@ -25,8 +27,10 @@ type Tracker struct {
 
 // standing is what was last reported of a finding.
 type standing struct {
-	finding  *suggest.Finding
+	fix      suggest.Recommendation
 	resolved bool
+	// withdrawal is kept only for a finding that may leave the plan.
+	withdrawal *suggest.Finding
 }
 
 // Update is news of one finding.
@@ -46,31 +50,45 @@ func (t *Tracker) Updates(ctx context.Context) []Update {
 	if t.session.changes.revision() == t.revision {
 		return nil
 	}
-	plan := t.replan()
-	if t.reviewNew(ctx, plan) {
-		plan = t.replan()
+	news := t.replan()
+	if t.reviewNew(ctx, news.findings) {
+		news = t.planAnew()
 	}
-	return t.Compare(plan)
+	return t.compare(news)
 }
 
 // Compare returns how a plan of the session differs from what has been reported, and counts it as reported.
 func (t *Tracker) Compare(plan suggest.Plan) []Update {
+	return t.compare(replanned{findings: plan.Findings, hints: plan.Hints, isWhole: true})
+}
+
+func (t *Tracker) compare(news replanned) []Update {
 	var updates []Update
-	current := make(map[string]standing, len(plan.Findings))
-	for i := range plan.Findings {
-		f := &plan.Findings[i]
+	if news.isWhole {
+		updates = t.withdrawAllBut(news.findings)
+	}
+	for i := range news.findings {
+		f := &news.findings[i]
 		before, seen := t.known[f.ID]
-		now := standing{finding: f, resolved: t.session.Cluster.allows(f.Requests)}
-		current[f.ID] = now
-		update := Update{Finding: f, FixChanged: !seen || !f.SameFix(before.finding), Resolved: now.resolved && !before.resolved}
+		now := t.standingOf(f)
+		t.known[f.ID] = now
+		update := Update{Finding: f, FixChanged: !seen || !now.fix.Equal(before.fix), Resolved: now.resolved && !before.resolved}
 		if update.FixChanged || update.Resolved {
 			updates = append(updates, update)
 		}
 	}
-	withdrawn := t.goneFrom(current)
-	t.known = current
-	t.noteHints(plan.Hints)
-	return append(withdrawn, updates...)
+	t.noteHints(news.hints)
+	return updates
+}
+
+func (t *Tracker) standingOf(f *suggest.Finding) standing {
+	now := standing{fix: f.Recommendation(), resolved: t.session.Cluster.allows(f.Requests)}
+	// Later lines may show a message whole, or show that --subject means another user.
+	if f.IsPartial() || t.session.options.Subject != "" {
+		withdrawal := f.Superseded()
+		now.withdrawal = &withdrawal
+	}
+	return now
 }
 
 // TakeHints returns the hints that Updates and Compare have met for the first time since the last call.
@@ -89,34 +107,33 @@ func (t *Tracker) noteHints(hints []suggest.Hint) {
 	}
 }
 
-// goneFrom withdraws the fragments that a whole message has replaced.
-func (t *Tracker) goneFrom(current map[string]standing) []Update {
+// withdrawAllBut withdraws the fragments that a whole message has replaced.
+func (t *Tracker) withdrawAllBut(current []suggest.Finding) []Update {
+	stays := make(map[string]bool, len(current))
+	for i := range current {
+		stays[current[i].ID] = true
+	}
 	var gone []Update
 	for id, before := range t.known {
-		if _, stays := current[id]; !stays {
-			superseded := before.finding.Superseded()
-			gone = append(gone, Update{Finding: &superseded, FixChanged: true})
+		if before.withdrawal != nil && !stays[id] {
+			gone = append(gone, Update{Finding: before.withdrawal, FixChanged: true})
+			delete(t.known, id)
 		}
 	}
 	slices.SortFunc(gone, func(a, b Update) int { return cmp.Compare(a.ID, b.ID) })
 	return gone
 }
 
-func (t *Tracker) replan() suggest.Plan {
-	t.revision = t.session.changes.revision()
-	return t.session.Plan()
-}
-
 // reviewNew asks the cluster about the findings not yet reported, and says whether that changed anything.
-func (t *Tracker) reviewNew(ctx context.Context, plan suggest.Plan) bool {
+func (t *Tracker) reviewNew(ctx context.Context, findings []suggest.Finding) bool {
 	client := t.session.Cluster.inUse()
 	if client == nil {
 		return false
 	}
 	var requests []suggest.Request
-	for i := range plan.Findings {
-		if _, seen := t.known[plan.Findings[i].ID]; !seen {
-			requests = append(requests, requestsIn(plan.Findings[i].Own())...)
+	for i := range findings {
+		if _, seen := t.known[findings[i].ID]; !seen {
+			requests = append(requests, requestsIn(findings[i].Own())...)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, reviewWait)
