@@ -2,6 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 GOBIN ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X github.com/rbactriage/rbactriage/internal/cli.version=$(VERSION)'
 FUZZTIME ?= 10m
+ROWS ?= .
+GROWTH = go run ./hack/bench -growth '$(ROWS)' bin/rbactriage
 # The commits whose exported Go names must keep working.
 RELEASES = 1ddaf2d
 
@@ -13,7 +15,7 @@ APIDIFF = $(TOOLS)/apidiff@v0.0.0-20261121134650-e1094eeca1b5/apidiff
 WITH_CLUSTER = KUBEBUILDER_ASSETS=$$(scripts/e2e-assets) && export KUBEBUILDER_ASSETS &&
 WITH_HELM = HELM_ASSETS=$$(scripts/helm-assets) && export HELM_ASSETS &&
 
-.PHONY: build test golden race e2e lint api fuzz bench bench-cluster tables screenshot install dist
+.PHONY: build test golden race e2e lint api fuzz bench bench-growth bench-cluster tables screenshot install dist
 
 build:
 	$(BUILD) -o bin/rbactriage ./cmd/rbactriage
@@ -46,6 +48,10 @@ fuzz:
 bench: build
 	go run ./hack/bench -baseline '$(BASELINE)' bin/rbactriage
 	go test ./suggest ./tui ./internal/patch -run '^$$' -bench .
+	$(GROWTH)
+
+bench-growth: build
+	$(GROWTH)
 
 bench-cluster:
 	$(WITH_CLUSTER) $(WITH_HELM) go test -tags e2e ./e2e -run '^$$' -bench . -benchtime 1x $(E2E_FLAGS)

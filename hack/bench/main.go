@@ -1,4 +1,5 @@
 // Command bench times a built rbactriage beside grep and ripgrep on generated logs, and prints ratios. Run it with `make bench`.
+// With -growth it checks instead that cost rises with the input no faster than it should.
 package main
 
 import (
@@ -11,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,21 +23,29 @@ const megabyte = 1_000_000
 
 func main() {
 	baseline := flag.String("baseline", "", "another build, to time in the same run")
+	growthRows := flag.String("growth", "", "run the growth rows that match this expression, such as . for all")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		log.Fatal("usage: bench [-baseline BINARY] BINARY")
+		log.Fatal("usage: bench [-baseline BINARY | -growth REGEXP] BINARY")
 	}
-	if err := run(flag.Arg(0), *baseline); err != nil {
+	if err := run(flag.Arg(0), *baseline, *growthRows); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(binary, baseline string) error {
+func run(binary, baseline, growthRows string) error {
+	only, err := regexp.Compile(growthRows)
+	if err != nil {
+		return fmt.Errorf("-growth: %w", err)
+	}
 	dir, err := os.MkdirTemp("", "rbactriage-bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	if growthRows != "" {
+		return growth{binary: binary, dir: dir}.run(only)
+	}
 	b := bench{binary: binary, baseline: baseline, log: filepath.Join(dir, "log")}
 	fmt.Println("| Work | MB/s | Time / grep's | Time / ripgrep's | Time / baseline's | Peak MiB |\n|---|---|---|---|---|---|")
 	for _, w := range []workload{
