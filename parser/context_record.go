@@ -20,15 +20,26 @@ func (c *contextReader) withOutline(t *logtext.Text, rows []frame.Row, matches [
 	if entry, ok := readAuditEntry(f); ok {
 		return c.fromAudit(&entry, matches, 0)
 	}
+	addOutline(t, f, matches, len(matches))
+	return matches
+}
+
+// addOutline gives each match the context of an outline's fields. total counts the text's matches, of which these are a run.
+func addOutline(t *logtext.Text, f fields, matches []match, total int) {
 	for i := range matches {
 		m := &matches[i]
-		m.takeContext(t.Plain[t.LineStart(m.start):t.LineEnd(m.end)], t.Plain[max(0, m.start-logtext.MaxValue):m.start])
+		record := logtext.Span{Start: t.LineStart(m.start), End: t.LineEnd(m.end)}
+		headStart := max(0, m.start-logtext.MaxValue)
+		if isManyRecords(record, total) {
+			record = m.nextTo(record)
+			headStart = record.Start
+		}
+		m.takeContext(t.Plain[record.Start:record.End], t.Plain[headStart:m.start])
 		m.takeObject(f)
 		if m.Basis == BasisCreateCheck {
 			m.takeStreamURL(linesAround(t, m))
 		}
 	}
-	return matches
 }
 
 // withRecord adds what the lines around each match say about it.
@@ -50,8 +61,7 @@ func (c *contextReader) addLines(t *logtext.Text, matches []match, total int) {
 		}
 		record := recordAround(t, matches, i)
 		if isManyRecords(record, total) {
-			record.Start = max(record.Start, m.start-logtext.ShortProse)
-			record.End = min(record.End, m.end+logtext.ShortProse)
+			record = m.nextTo(record)
 		}
 		m.takeContext(t.Plain[record.Start:record.End], t.Plain[record.Start:m.start])
 		if m.Kind == KindRBAC {
@@ -84,6 +94,11 @@ func linesAround(t *logtext.Text, m *match) string {
 func isManyRecords(record logtext.Span, messages int) bool {
 	const maxMessagesInRecord = 32
 	return messages > maxMessagesInRecord && record.End-record.Start > logtext.LineReach
+}
+
+// nextTo narrows a record to the text beside the match.
+func (m *match) nextTo(record logtext.Span) logtext.Span {
+	return logtext.Span{Start: max(record.Start, m.start-logtext.ShortProse), End: min(record.End, m.end+logtext.ShortProse)}
 }
 
 // withAuditLines replaces the matches on each line that is an audit entry with that entry's denials.

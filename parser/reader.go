@@ -83,10 +83,14 @@ func (r *recordReader) Report(record *frame.Record) {
 	r.memo.store(allWhole)
 }
 
-// needsBatches is false for the records whose fields say which of all their messages count.
+// needsBatches is false for an audit entry, whose fields say which of all its messages count.
 func (r *recordReader) needsBatches(record *frame.Record) bool {
-	if len(r.sightings) <= r.matcher.batchSize || record.Shape == frame.Outline {
+	if len(r.sightings) <= r.matcher.batchSize {
 		return false
+	}
+	if record.Shape == frame.Outline {
+		_, isAudit := readAuditEntry(outlineFields(r.text, record.Rows()))
+		return !isAudit && !containsAny(r.text.Plain, "auditID", "AuditId", "protoPayload")
 	}
 	return leastEscapedKey(r.text, auditKeys) < 0
 }
@@ -95,11 +99,16 @@ func (r *recordReader) needsBatches(record *frame.Record) bool {
 func (r *recordReader) emitInBatches(record *frame.Record) {
 	total := len(r.sightings)
 	state := newEmission(record, total)
+	addContext := r.context.addLines
+	if record.Shape == frame.Outline {
+		f := outlineFields(r.text, record.Rows())
+		addContext = func(t *logtext.Text, matches []match, total int) { addOutline(t, f, matches, total) }
+	}
 	for first := 0; first < total; first += r.matcher.batchSize {
 		end := min(first+r.matcher.batchSize, total)
 		from, to := max(first-1, 0), min(end+1, total)
 		matches := r.matcher.matchesOf(r.text, r.sightings[from:to])
-		r.context.addLines(r.text, matches, total)
+		addContext(r.text, matches, total)
 		r.emitNew(record, matches[first-from:end-from], state)
 	}
 }

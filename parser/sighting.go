@@ -55,7 +55,7 @@ func (m *matcher) matchOf(t *logtext.Text, s *sighting) *match {
 
 // matchesOf returns copies of the sightings' matches, which are valid until its next call.
 func (m *matcher) matchesOf(t *logtext.Text, sightings []sighting) []match {
-	m.batch = m.batch[:0]
+	m.batch = slices.Grow(m.batch[:0], len(sightings))
 	for i := range sightings {
 		m.batch = append(m.batch, *m.matchOf(t, &sightings[i]))
 		// The context edits this in place, and a match at a batch's edge is in the next one too.

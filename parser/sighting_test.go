@@ -52,6 +52,7 @@ func TestBatchesGiveWhatOneReadingGives(t *testing.T) {
 	texts["every message on one line"] = strings.Join(messages, " ")
 	for name, message := range unfinished {
 		texts["unfinished "+name] = lineOf(message, 20_000)
+		texts["unfinished "+name+" in YAML"] = "kind: Event\nmetadata:\n  name: e\nmessage: " + lineOf(message, 20_000) + "\nreason: Failed\n"
 	}
 	for name, text := range texts {
 		want := readInBatches(text, math.MaxInt)
