@@ -287,6 +287,19 @@ func TestPodsRotatedWhileAwayWarnOfAGap(t *testing.T) {
 	p.interrupt(t).expect(t, 0, "gap/p/main: "+warning)
 }
 
+func TestPodsThatStallBetweenTurnsAreNamed(t *testing.T) {
+	a, k := newAccount(t, "stalled-turn", "op"), newKubelet(t)
+	for _, pod := range []string{"a", "b"} {
+		k.addPod(t, a, pod, false)
+		k.write(pod+"/main", a.denial(pod), 1)
+	}
+	p := start(t, nil, binary, "pods", "-n", a.namespace, "-f", "--max-streams", "1", "--request-timeout", "3s", "-o", "json")
+	awaitText(t, &p.stderr, `"a"`, `"b"`)
+	k.fail("a/main", stallAfter(""))
+	awaitText(t, &p.stderr, "a/main: nothing came for 3s")
+	p.interrupt(t).expect(t, 2)
+}
+
 func TestPodsEventsThatMayNotBeListedAreUnread(t *testing.T) {
 	a, k := newAccount(t, "no-events", "op"), newKubelet(t)
 	k.addPod(t, a, "p", false)

@@ -60,10 +60,7 @@ func (t *tail) readInSlot(ctx context.Context) error {
 	}
 	turn, endTurn := context.WithCancel(ctx)
 	defer endTurn()
-	if t.Follow {
-		t.running.Go(func() { t.yieldToQueue(turn, endTurn) })
-	}
-	return unlessCut(turn, t.readCurrent(ctx, turn))
+	return unlessCut(turn, t.readCurrent(ctx, turn, endTurn))
 }
 
 var errCutOnPurpose = errors.New("the turn or the run ended")
@@ -96,7 +93,7 @@ func (t *tail) yieldToQueue(turn context.Context, endTurn func()) {
 }
 
 // readCurrent reads the running container's log until it ends or the turn does.
-func (t *tail) readCurrent(ctx, turn context.Context) error {
+func (t *tail) readCurrent(ctx, turn context.Context, endTurn func()) error {
 	stream, err := t.open(turn, currentInstance)
 	if err != nil {
 		return explain(err, t.pod, t.node, t.hasRun())
@@ -111,6 +108,10 @@ func (t *tail) readCurrent(ctx, turn context.Context) error {
 	}
 	part := logPart{skipsStart: t.limitsLines(), reachesEnd: !t.Follow}
 	t.entry.sawLog(LogRead)
+	// The turn is timed from here. Otherwise its end would hide the timeout of a log that never opens.
+	if t.Follow {
+		t.running.Go(func() { t.yieldToQueue(turn, endTurn) })
+	}
 	err = t.copyLines(stream, part)
 	t.noteStream(turn, err)
 	return err
