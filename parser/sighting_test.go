@@ -46,7 +46,7 @@ func TestBatchesGiveWhatOneReadingGives(t *testing.T) {
 	for _, example := range corpus.Examples() {
 		texts[example.Name] = example.Input
 		for _, finding := range Parse(example.Input) {
-			messages = append(messages, finding.Denial.Message)
+			messages = append(messages, finding.Message)
 		}
 	}
 	texts["every message on one line"] = strings.Join(messages, " ")
@@ -76,7 +76,7 @@ func TestLineOfUnfinishedMessagesAllocatesLittle(t *testing.T) {
 		if perByte := (after.TotalAlloc - before.TotalAlloc) / size; perByte > maxBytesPerByte {
 			t.Errorf("%s: %d bytes were allocated for each one read", name, perByte)
 		}
-		if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Denial.Name == "last" && f.Denial.Namespace == "n" }) {
+		if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Name == "last" && f.Namespace == "n" }) {
 			t.Errorf("%s: the whole message at the end was lost", name)
 		}
 	}

@@ -6,8 +6,8 @@ import "github.com/rbactriage/rbactriage/parser/internal/logtext"
 // may have wrapped a message anywhere, so only the Reader can tell where it ends:
 //
 //  1. Gather the line with the clue, the lines that may lead into it, and two after it.
-//  2. While a message runs into the end of the window, gather four times as many after it.
-//  3. If one still does, leave it for a window of its own, or wait for more input.
+//  2. While that line's message runs into the end of the window, gather four times as many after it.
+//  3. If a later line's message does, leave it for a window of its own.
 //  4. Report the rest.
 //
 // Most logs start every line with a header, and then the window is one line.
@@ -37,9 +37,13 @@ func (s *Stream) readWindow(candidate *Line, input inputState) (ok bool) {
 		}
 		unsettled = s.reader.Search(&s.record)
 	}
-	for unsettled >= 0 && rest == present && s.mayWiden(reach) {
+	for s.isOwn(unsettled, candidate) && rest == present && s.mayWiden(reach) {
 		reach *= 4
 		rest = s.gatherWindow(candidate, reach, farGap, input)
+		// A window is read only when it is full, or its lines would depend on where a write ended.
+		if rest == awaited && input == flowing {
+			return false
+		}
 		unsettled = s.reader.Search(&s.record)
 	}
 
@@ -71,6 +75,11 @@ func firstGap(candidate *Line) int {
 		return nearGap
 	}
 	return farGap
+}
+
+// isOwn reports whether there is an unsettled message that cannot be left for a later line's window.
+func (s *Stream) isOwn(unsettled int, candidate *Line) bool {
+	return unsettled >= 0 && s.record.LineAt(unsettled).start <= candidate.start
 }
 
 func (s *Stream) looksFinished(unsettled int) bool {
