@@ -94,8 +94,8 @@ func TestTheLocalEvaluatorAgreesWithTheServer(t *testing.T) {
 	server, err := client.Review(ctx, requests)
 	must(t, err)
 	for _, f := range plan.Findings {
-		if local[f.ID] != server[f.Requests[0]] {
-			t.Fatalf("%+v: the server says %t", f.Requests[0], server[f.Requests[0]])
+		if local[f.ID] != server[f.Requests[0]].Allowed {
+			t.Fatalf("%+v: the server says %+v", f.Requests[0], server[f.Requests[0]])
 		}
 	}
 	if t.Logf("%d pairs, %d allowed", len(server), len(local)); len(server) != policies*requestsEach || len(local) < 1000 || len(local) > 9000 {

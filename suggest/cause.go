@@ -23,6 +23,7 @@ var messageCauses = []func(*planner, *refusal) diagnosis{
 
 // causes explain whole requests, mostly from the evidence.
 var causes = []func(*planner, *demand) diagnosis{
+	vetoed,
 	alreadyAllowed,
 	defaultRole,
 	faultyRole,

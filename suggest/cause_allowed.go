@@ -5,8 +5,9 @@ func alreadyAllowed(p *planner, d *demand) diagnosis {
 	_, reviewed := p.evidence.Reviews[d.first]
 	clusterIsKnown := reviewed || !p.cluster.empty()
 	var allowing *holding
+	isHeld := func(r Request) bool { return p.holdsFor(d, r) }
 	switch {
-	case clusterIsKnown && every(d.requests, p.holds):
+	case clusterIsKnown && every(d.requests, isHeld):
 		c.gist = gistOf(allowedByCluster{})
 		if d.watches() {
 			c.steps = []step{tell("An informer recovers by itself, but may wait a minute before it retries.")}

@@ -24,6 +24,15 @@ type Evidence struct {
 	UnreadRoles bool
 	// Reviews are the cluster's own answers, which override what the objects imply.
 	Reviews map[Request]bool
+	// Overrides are those of the Reviews that an authorizer other than RBAC decided, such as a cloud's IAM.
+	Overrides map[Request]Override
+}
+
+// Override is another authorizer's decision. Its yes does not count where only RBAC does, and no role undoes its no.
+type Override struct {
+	Reason string
+	// RBAC is what RBAC alone would say, if that is known.
+	RBAC *bool
 }
 
 // Origin says how far evidence can be trusted.

@@ -55,10 +55,32 @@ func (k *knowledge) holds(r Request) bool {
 	if allowed, reviewed := k.evidence.Reviews[r]; reviewed {
 		return allowed
 	}
+	return k.rolesAllow(r)
+}
+
+func (k *knowledge) rolesAllow(r Request) bool {
 	if k.cluster.empty() {
 		return k.manifests.allows(r)
 	}
 	return k.cluster.allows(r)
+}
+
+// holdsFor is holds as the check behind a demand sees it.
+func (k *knowledge) holdsFor(d *demand, r Request) bool {
+	override, isOverridden := k.evidence.Overrides[r]
+	switch {
+	case !isOverridden || !d.onlyRBAC:
+		return k.holds(r)
+	case override.RBAC != nil:
+		return *override.RBAC
+	}
+	return k.cluster.allows(r)
+}
+
+// isVetoed reports whether another authorizer refuses a request, so that granting it would not help the demand.
+func (k *knowledge) isVetoed(d *demand, r Request) bool {
+	_, isOverridden := k.evidence.Overrides[r]
+	return isOverridden && !k.evidence.Reviews[r] && !d.onlyRBAC
 }
 
 // scopeOf gives a kind's scope from trusted sources alone.

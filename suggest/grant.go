@@ -21,7 +21,7 @@ func (s shortfall) propose(p *planner) []proposal {
 	d := s.demand
 	base := proposal{
 		variant: VariantGrant, cause: s.cause, gist: s.gist, assumptions: s.assumptions,
-		steps: slices.Concat(s.steps, d.steps, p.hints(d)), warnings: p.unservedKind(d),
+		steps: slices.Concat(s.steps, d.steps, p.hints(d)), warnings: slices.Concat(p.unservedKind(d), p.partlyVetoed(d)),
 	}
 	pinned := p.Exact || !d.naming.varies() || d.isForItsNamespace()
 	main := p.mainGrant(d, base, pinned)
@@ -52,11 +52,15 @@ func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {
 	return main
 }
 
+func (p *planner) isWorthGranting(d *demand, r Request) bool {
+	return !p.holdsFor(d, r) && !p.isVetoed(d, r)
+}
+
 // lacking lists the denied permissions that the subject is not known to hold.
 func (p *planner) lacking(d *demand, pinned bool) []Request {
 	var denied []Request
 	for _, r := range d.requests {
-		if len(d.requests) > 1 && p.holds(r) {
+		if len(d.requests) > 1 && !p.isWorthGranting(d, r) {
 			continue
 		}
 		if !pinned {
@@ -86,7 +90,7 @@ func (p *planner) wanted(d *demand, pinned bool) []Grant {
 	}
 	for _, inferred := range following {
 		isListed := slices.ContainsFunc(grants, func(g Grant) bool { return g.Request == inferred.Request })
-		if !isListed && !p.holds(inferred.Request) {
+		if !isListed && p.isWorthGranting(d, inferred.Request) {
 			grants = append(grants, inferred)
 		}
 	}

@@ -15,7 +15,7 @@ func (p *planner) switchFor(d *demand) *Switch {
 	for i := range p.evidence.Switches {
 		s := &p.evidence.Switches[i]
 		helps := slices.ContainsFunc(d.requests, s.allows)
-		suffices := every(d.requests, func(r Request) bool { return s.allows(r) || p.holds(r) })
+		suffices := every(d.requests, func(r Request) bool { return s.allows(r) || p.holdsFor(d, r) })
 		if helps && suffices && (best == nil || s.extent() < best.extent()) {
 			best = s
 		}

@@ -146,7 +146,7 @@ func (p *jobPlanner) needsGrant(next problem) bool {
 		return false
 	}
 	rulesOutGrants := func(cause func(*planner, *refusal) diagnosis) bool { return cause(p.planner, next.refusal) != nil }
-	if slices.ContainsFunc(messageCauses, rulesOutGrants) {
+	if slices.ContainsFunc(messageCauses, rulesOutGrants) || vetoed(p.planner, next.demand) != nil {
 		return false
 	}
 	return p.job.FromScratch || !every(next.demand.requests, p.manifests.allows)

@@ -27,6 +27,8 @@ type Finding struct {
 	Risk Risk `json:"-"`
 	// Requests must all be allowed for the denial to stop. There are none if no grant can stop it, or too little is known.
 	Requests []Request `json:"-"`
+	// OnlyRBAC says that they must be allowed by roles, since the check asks no other authorizer.
+	OnlyRBAC bool `json:"-"`
 
 	offers []offer
 }

@@ -66,6 +66,8 @@ type story struct {
 	// mistakes are the faults of a role that the subject tried to write.
 	mistakes *roleMistakes
 	naming   naming
+	// onlyRBAC says that the check reads the subject's roles, and asks no other authorizer.
+	onlyRBAC bool
 	// supply replaces the usual words on how to meet a need.
 	supply map[Need]step
 }
@@ -113,7 +115,7 @@ func (p problem) finding(offers []offer) Finding {
 		f.Assumptions = append(f.Assumptions, typed.String())
 	}
 	if p.demand != nil {
-		f.Requests = p.demand.requests
+		f.Requests, f.OnlyRBAC = p.demand.requests, p.demand.onlyRBAC
 	}
 	if chosen := f.recommended(); chosen != nil {
 		f.Risk = chosen.highest()

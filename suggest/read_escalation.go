@@ -25,6 +25,7 @@ func readEscalation(r *reading) {
 		return
 	}
 	r.explanation = gistOf(escalationCheck{r.id, written})
+	r.onlyRBAC = true
 	for _, rule := range r.Rules {
 		r.denied = append(r.denied, expand(rbacv1.PolicyRule(rule), r.User, namespace)...)
 	}

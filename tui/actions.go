@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,7 +12,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/triage"
 )
 
 // chosenYAML plans afresh, since the last snapshot may be older than the last key.
@@ -68,22 +71,62 @@ func (m *model) write(path, text string, mode int) error {
 	return err
 }
 
-// applied is the outcome of applying.
-type applied struct {
-	report []string
+// connected says whether the cluster is ready to be applied to.
+type connected struct {
+	client *cluster.Client
 	err    error
 }
 
-func (m *model) askApply() {
-	plan := m.Session.Plan()
-	objects := plan.Objects()
-	if len(objects) == 0 {
+// applied is the outcome of applying.
+type applied struct {
+	triage.Applied
+	client *cluster.Client
+	err    error
+}
+
+// logIn is a credential plugin's turn at the terminal. It has its own way to the streams.
+type logIn func() error
+
+func (l logIn) Run() error        { return l() }
+func (logIn) SetStdin(io.Reader)  {}
+func (logIn) SetStdout(io.Writer) {}
+func (logIn) SetStderr(io.Writer) {}
+
+// loggedIn is the outcome of that turn.
+type loggedIn connected
+
+func (m *model) beginApply() tea.Cmd {
+	if len(m.Session.Plan().Objects()) == 0 {
 		m.message = "There is nothing to apply."
-		return
+		return nil
 	}
 	client, err := m.Connect()
-	if err != nil {
-		m.message = "Cannot apply: " + err.Error()
+	if err != nil || client.Plugin() == "" {
+		return m.findVetoes(loggedIn{client, err})
+	}
+	return tea.Exec(logIn(func() error { return client.LogIn(m.ctx) }), func(err error) tea.Msg { return loggedIn{client, err} })
+}
+
+func (m *model) findVetoes(l loggedIn) tea.Cmd {
+	if l.err != nil {
+		m.askApply(connected(l))
+		return nil
+	}
+	m.message = "Asking " + l.client.String() + "…"
+	return func() tea.Msg { return connected{l.client, m.Session.Cluster.FindVetoes(m.ctx, l.client)} }
+}
+
+func (m *model) askApply(c connected) {
+	plan, client := m.Session.Plan(), c.client
+	objects := plan.Objects()
+	switch {
+	case c.err != nil:
+		m.message = "Cannot apply: " + c.err.Error()
+		return
+	case len(objects) == 0:
+		m.message = "There is nothing to apply."
+		return
+	case m.dialog != nil: // A y that was meant for another question must not apply.
 		return
 	}
 	body := []line{{headingLine, "Cluster: " + client.String()}}
@@ -99,19 +142,23 @@ func (m *model) askApply() {
 	m.confirm("Apply", body, fmt.Sprintf("Create %s in context %s?", counted(len(objects), "object"), client.Context), func() tea.Cmd {
 		m.message = "Applying…"
 		return func() tea.Msg {
-			lines, err := m.Session.Cluster.Apply(m.ctx, client, plan)
-			return applied{append([]string{"Cluster: " + client.String()}, lines...), err}
+			done, err := m.Session.Apply(m.ctx, client, plan)
+			return applied{done, client, err}
 		}
 	})
 }
 
 func (m *model) showOutcome(a applied) {
-	if a.err == nil {
-		m.message = "Applied; " + a.report[len(a.report)-1] + "."
+	if a.err == nil && !a.Grants.HaveFailed() {
+		m.message = "Applied; " + a.Closing() + "."
 		return
 	}
-	body := []line{{criticalLine, strings.ReplaceAll(a.err.Error(), "\n", " ")}, {}}
-	for _, text := range a.report {
+	problem := a.Closing()
+	if a.err != nil {
+		problem = strings.ReplaceAll(a.err.Error(), "\n", " ")
+	}
+	body := []line{{criticalLine, problem}, {}, {proseLine, "Cluster: " + a.client.String()}}
+	for _, text := range a.Lines() {
 		body = append(body, line{proseLine, text})
 	}
 	m.dialog, m.scroll, m.message = &dialog{title: "Apply failed", body: body, question: "Press any key."}, 0, ""

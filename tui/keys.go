@@ -58,7 +58,7 @@ func (m *model) command(key tea.KeyPressMsg) tea.Cmd {
 	case "w":
 		m.askFile()
 	case "a":
-		m.askApply()
+		return m.beginApply()
 	default:
 		if r := m.current(); r != nil {
 			m.choose(r, key.String())

@@ -70,6 +70,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case pasted:
 		m.showPasted, m.message = msg, msg.summary()
 		m.revealPaste()
+	case loggedIn:
+		return m, m.findVetoes(msg)
+	case connected:
+		m.askApply(msg)
 	case applied:
 		m.showOutcome(msg)
 	}

@@ -7,30 +7,73 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-var errCannotConfirm = fmt.Errorf("%w: pass --yes to apply from a script; nothing was applied", errNoTerminal)
+var errCannotConfirm = fmt.Errorf("%w: pass --yes to apply from a script; nothing was applied", terminal.ErrNone)
 
-func (a *app) applyPlan(ctx context.Context, session *triage.Session, plan suggest.Plan) error {
-	if len(plan.Objects()) == 0 {
-		a.say("nothing to apply")
+// findVetoes keeps useless objects out of the plan. A diagnosis has asked already.
+func (a *app) findVetoes(ctx context.Context, session *triage.Session) error {
+	if session.Status().Context != "" || len(session.Plan().Objects()) == 0 {
 		return nil
 	}
-	client, err := cluster.Connect(a.kube)
+	client, err := a.connect(ctx)
 	if err != nil {
 		return err
 	}
-	if err := a.getConsent(session, client, plan); err != nil {
-		return err
-	}
-	a.say("applying to " + client.String())
-	lines, err := session.Cluster.Apply(ctx, client, plan)
-	for _, line := range lines {
-		a.say(line)
+	ctx, stop := terminal.UntilSignal(ctx)
+	defer stop()
+	return orInterrupted(ctx, session.Cluster.FindVetoes(ctx, client))
+}
+
+// orInterrupted names the signal, in place of the error that it caused.
+func orInterrupted(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return errInterrupted
 	}
 	return err
+}
+
+func (a *app) applyPlan(ctx context.Context, session *triage.Session, plan suggest.Plan) error {
+	client, err := a.agreedCluster(ctx, session, plan)
+	if err != nil {
+		return err
+	}
+	ctx, stop := terminal.UntilSignal(ctx)
+	defer stop()
+	applied, err := session.Apply(ctx, client, plan)
+	for _, line := range applied.Lines() {
+		a.say(line)
+	}
+	if err != nil {
+		session.Notices.Fail(orInterrupted(ctx, err))
+	}
+	if closing := applied.Closing(); closing != "" {
+		a.say(closing)
+	}
+	run := session.Outcome(plan)
+	run.Grants = applied.Grants
+	if plan.Shrink == nil {
+		run.Standing = len(applied.Standing)
+	}
+	return a.exitFor(run)
+}
+
+// agreedCluster returns where the user agrees to apply a plan. One without objects needs no cluster.
+func (a *app) agreedCluster(ctx context.Context, session *triage.Session, plan suggest.Plan) (client *cluster.Client, err error) {
+	if len(plan.Objects()) == 0 {
+		return client, nil
+	}
+	if client, err = a.connect(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.getConsent(session, client, plan); err != nil {
+		return nil, err
+	}
+	a.say("applying to " + client.String())
+	return client, nil
 }
 
 func (a *app) getConsent(session *triage.Session, client *cluster.Client, plan suggest.Plan) error {
@@ -44,9 +87,9 @@ func (a *app) getConsent(session *triage.Session, client *cluster.Client, plan s
 }
 
 func confirmOnTerminal(client *cluster.Client, plan suggest.Plan) error {
-	agreed, err := askOnTerminal(fmt.Sprintf("%s\nCreate these %d objects in %s?", report.YAML(plan), len(plan.Objects()), client))
+	agreed, err := terminal.Ask(fmt.Sprintf("%s\nCreate these %d objects in %s?", report.YAML(plan), len(plan.Objects()), client))
 	switch {
-	case errors.Is(err, errNoTerminal):
+	case errors.Is(err, terminal.ErrNone):
 		return errCannotConfirm
 	case err != nil:
 		return err

@@ -18,18 +18,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/rbactriage/rbactriage/internal/clients"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/safe"
 )
 
-const (
-	exitOK          = 0
-	exitFindings    = 1
-	exitFailure     = 2
-	exitInterrupted = 130
-)
-
 // exitStatus ends a run whose messages have been printed already.
-type exitStatus int
+type exitStatus outcome.Exit
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
@@ -58,9 +52,9 @@ func Run(args []string, streams Streams) int {
 		return int(status)
 	} else if err != nil {
 		a.say(err.Error())
-		return exitFailure
+		return int(outcome.ExitFailure)
 	}
-	return exitOK
+	return int(outcome.ExitOK)
 }
 
 // app is one run.
@@ -68,7 +62,8 @@ type app struct {
 	Streams
 	flags
 	// stream is set while findings are printed as they come.
-	stream *stream
+	stream     *stream
+	connection *connection
 	// stderr keeps messages from several goroutines apart, and off the progress line.
 	stderr     sync.Mutex
 	onProgress bool

@@ -12,7 +12,9 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 )
 
 const fixesHelp = `Examples:
@@ -112,7 +114,7 @@ type survey struct {
 }
 
 func (a *app) surveyFixes(ctx context.Context) (*survey, error) {
-	client, err := cluster.Connect(a.kube)
+	client, err := a.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +142,7 @@ func (s *survey) granted(shown []fixes.Fix) report.Granted {
 func (s *survey) withUnread(err error) error {
 	_, isStatus := errors.AsType[exitStatus](err)
 	if len(s.snapshot.Unread) > 0 && (err == nil || isStatus) {
-		return exitStatus(exitFailure)
+		return exitStatus(outcome.ExitFailure)
 	}
 	return err
 }
@@ -166,7 +168,7 @@ func (a *app) listFixes(_ context.Context, s *survey) error {
 	if len(s.fixes) == 0 {
 		a.sayNone("no fixes", s)
 	} else if a.exitCode {
-		return exitStatus(exitFindings)
+		return exitStatus(outcome.ExitFindings)
 	}
 	return nil
 }
@@ -185,7 +187,7 @@ func (a *app) confirmChange(shown, question string) error {
 	if a.yes {
 		return nil
 	}
-	agreed, err := askOnTerminal(shown + question)
+	agreed, err := terminal.Ask(shown + question)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%w: pass --yes to go on from a script; nothing was changed", err)

@@ -8,7 +8,9 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 )
 
 func (a *app) mergeFixes(ctx context.Context, s *survey) error {
@@ -31,7 +33,7 @@ func (a *app) mergeFixes(ctx context.Context, s *survey) error {
 	}
 	a.say("nothing was changed; --apply creates these, and then deletes what they replace")
 	if planErr == nil && a.exitCode {
-		return exitStatus(exitFindings)
+		return exitStatus(outcome.ExitFindings)
 	}
 	return planErr
 }
@@ -50,6 +52,8 @@ func (a *app) applyMerges(ctx context.Context, s *survey, merges []fixes.Merge) 
 	if err := a.confirmChange(a.unlessSeen(report.MergedYAML(merges)), mergeQuestion(s.client, merges)); err != nil {
 		return err
 	}
+	ctx, stop := terminal.UntilSignal(ctx)
+	defer stop()
 	if err := s.client.Merge(ctx, s.scope, merges, cluster.Progress{Say: a.say}); err != nil {
 		return fmt.Errorf("%w. No right was lost, and the same command takes up the rest", err)
 	}

@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/rbactriage/rbactriage/internal/outcome"
 )
 
 func TestFixesRefusesFlagsThatItWouldIgnore(t *testing.T) {
@@ -20,7 +22,7 @@ func TestFixesRefusesFlagsThatItWouldIgnore(t *testing.T) {
 		var out, stderr strings.Builder
 		command := append([]string{"rbactriage", "--kubeconfig", os.DevNull, "fixes"}, strings.Fields(args)...)
 		code := Run(command, Streams{In: strings.NewReader(""), Out: &out, Err: &stderr})
-		if code != exitFailure || !strings.Contains(stderr.String(), want) {
+		if code != int(outcome.ExitFailure) || !strings.Contains(stderr.String(), want) {
 			t.Errorf("fixes %s: got exit %d and %q, want %q", args, code, stderr.String(), want)
 		}
 	}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/fixes"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 )
 
 func (a *app) undoFixes(ctx context.Context, s *survey) error {
@@ -22,7 +24,7 @@ func (a *app) undoFixes(ctx context.Context, s *survey) error {
 	}
 	if len(left) > 0 {
 		a.say("what was left alone still grants what it did")
-		return exitStatus(exitFindings)
+		return exitStatus(outcome.ExitFindings)
 	}
 	return nil
 }
@@ -33,6 +35,8 @@ func (a *app) deleteFixes(ctx context.Context, s *survey, ours []fixes.Fix) erro
 	if err := a.confirmChange(a.unlessSeen(report.GrantedText(s.granted(ours))), question); err != nil {
 		return err
 	}
+	ctx, stop := terminal.UntilSignal(ctx)
+	defer stop()
 	return s.client.Undo(ctx, s.scope, ours, cluster.Progress{Say: a.say})
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/source/pods"
@@ -46,7 +45,7 @@ pods and their owners. The cluster's RBAC is the evidence for the diagnosis.`,
 			if query.MaxStreams < 1 || query.Since < 0 {
 				return errors.New("--max-streams must be at least 1, and --since may not be negative")
 			}
-			client, err := cluster.Connect(a.kube)
+			client, err := a.connect(cmd.Context())
 			if err != nil {
 				return err
 			}

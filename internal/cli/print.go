@@ -14,6 +14,8 @@ import (
 func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	if len(plan.Findings) == 0 && plan.Shrink == nil {
 		a.sayNothingFound(session, len(plan.Hints))
+	} else {
+		defer a.sayGap(session)
 	}
 	format := a.output.format()
 	var err error
@@ -57,6 +59,12 @@ func (a *app) printWithPatch(session *triage.Session, plan suggest.Plan) error {
 	return patch.Err
 }
 
+func (a *app) sayGap(session *triage.Session) {
+	if gap := session.Status().Reading.Gap(); gap != "" {
+		a.say(gap + ", so this may not be all")
+	}
+}
+
 func (a *app) sayNothingFound(session *triage.Session, hints int) {
 	if job := session.Job(); job != nil {
 		if !session.Status().Failed {
@@ -65,6 +73,10 @@ func (a *app) sayNothingFound(session *triage.Session, hints int) {
 		return
 	}
 	status := session.Status()
+	if gap := status.Reading.Gap(); gap != "" {
+		a.say("no all clear: " + gap + nothingIn(status.Lines) + leadIntoHints(hints))
+		return
+	}
 	read := counted(status.Lines, "line") + " from " + counted(int64(status.Sources), "source")
 	if others := len(session.Input.Findings()); others > 0 {
 		a.say(fmt.Sprintf("no denials of %s in %s; --subject left out %d of others", a.options.Subject, read, others) + leadIntoHints(hints))
@@ -74,6 +86,13 @@ func (a *app) sayNothingFound(session *triage.Session, hints int) {
 	if hints == 0 && session.Input.SawAuditLog() {
 		a.say("that is an audit log; to turn what an account was allowed to do into its smallest role, run: rbactriage shrink LOG")
 	}
+}
+
+func nothingIn(lines int64) string {
+	if lines == 0 {
+		return ""
+	}
+	return "; what was read (" + counted(lines, "line") + ") has no finding"
 }
 
 func leadIntoHints(hints int) string {

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,6 +13,7 @@ import (
 	"github.com/rbactriage/rbactriage/internal/fixes"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/source/pods"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
@@ -29,7 +27,7 @@ func (a *app) runUntilQuiet(ctx context.Context, in input, roster *pods.Roster) 
 	// Only the merged pairs take the name, since one batch would replace another.
 	name := a.options.Name
 	a.options.Name = ""
-	session := a.startSession(in, true)
+	session := a.startSession(ctx, in, true)
 	run := session.UntilQuiet(triage.QuietOptions{
 		Period:     a.untilQuiet.Duration,
 		Name:       name,
@@ -38,21 +36,23 @@ func (a *app) runUntilQuiet(ctx context.Context, in input, roster *pods.Roster) 
 		Found:      func(f *parser.Finding) { a.say("found: " + report.Headline(f)) },
 		Say:        a.say,
 	})
-	reading, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	reading, stop := terminal.UntilSignal(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
 		in.read(reading, session.Input)
 		session.Input.Finish()
 	})
 	runErr := run.Run(reading)
-	stop() // This ends the reading, and a second signal ends the program at once.
+	closing, stopClosing := terminal.UntilSignal(ctx) // Another signal cuts the merge and the last review short.
+	stop()                                            // This ends the reading.
 	running.Wait()
 	if runErr != nil {
 		session.Notices.Fail(runErr)
 	}
 
-	run.MergeBatches(ctx, func(merges []fixes.Merge) error { return a.confirmBatchMerge(in.client, merges, runErr) })
-	result := run.Finish(ctx)
+	run.MergeBatches(closing, func(merges []fixes.Merge) error { return a.confirmBatchMerge(in.client, merges, runErr) })
+	result := run.Finish(closing)
+	stopClosing()
 	if err := a.printQuietResult(session, &result); err != nil {
 		session.Notices.Fail(err)
 	}
@@ -129,19 +129,11 @@ func (a *app) quietVerdict(session *triage.Session, result *triage.QuietResult, 
 	}
 	findings := len(result.Resolved) + len(result.Remaining)
 	a.say(fmt.Sprintf("granted %s; %d of %s resolved", counted(int64(result.Granted), "permission"), len(result.Resolved), counted(int64(findings), "finding")))
-	if session.Status().Failed {
-		return exitStatus(exitFailure)
-	}
-	if anyRead {
+	run := session.Outcome(result.Unapplied)
+	run.Grants = result.Grants
+	run.Failed = run.Failed || !anyRead && run.Standing == 0
+	if anyRead && !run.HasFailed() {
 		a.say(fmt.Sprintf("nothing new was denied for %s. A workload that gave up quietly, or waits longer to retry, shows no new denial either: check that it works", a.untilQuiet.Duration))
 	}
-	switch {
-	case len(result.Remaining) > 0:
-		return exitStatus(exitFindings)
-	case !anyRead:
-		return exitStatus(exitFailure)
-	case a.exitCode && findings > 0:
-		return exitStatus(exitFindings)
-	}
-	return nil
+	return statusOf(run.Exit(true))
 }

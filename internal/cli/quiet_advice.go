@@ -3,21 +3,10 @@ package cli
 import (
 	"fmt"
 
-	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/safe"
 	"github.com/rbactriage/rbactriage/internal/source/pods"
 	"github.com/rbactriage/rbactriage/internal/triage"
 )
-
-var whyRemaining = map[triage.State]string{
-	triage.StateGrant:    "its grant was not applied, or has no effect yet",
-	triage.StateChange:   "it needs a change that is not a grant",
-	triage.StateNeeds:    "its fix needs more than the message says",
-	triage.StateWithheld: "its grant is critical, and withheld without --allow-critical",
-	triage.StateLeftOut:  "it was left out",
-	triage.StateResolved: "it has more names than were granted",
-	triage.StateAllowed:  "the roles allow it, but no access review does",
-}
 
 var whyRestart = map[triage.RestartReason]string{
 	triage.RestartForSettings: "needs a change of its spec or settings, which a running pod does not pick up. After the change, restart it",
@@ -27,7 +16,7 @@ var whyRestart = map[triage.RestartReason]string{
 
 func (a *app) sayRemaining(result *triage.QuietResult) {
 	for _, item := range result.Remaining {
-		a.say(fmt.Sprintf("not resolved: %s (%s)", report.Headline(&item.Finding.Finding), whyRemaining[item.State]))
+		a.say("not resolved: " + item.WhyOpen())
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/rbactriage/rbactriage/internal/recorder"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -71,7 +72,7 @@ func (a *app) checkRecording(command []string, own recordFlags) error {
 }
 
 func (a *app) record(ctx context.Context, command []string, own recordFlags) error {
-	client, err := cluster.Connect(a.kube)
+	client, err := a.connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (a *app) confirmRecording(client *cluster.Client, command []string) error {
 		a.say(warning)
 		return nil
 	}
-	agreed, err := askOnTerminal("rbactriage: " + safe.Line(warning) + ".\nGo on?")
+	agreed, err := terminal.Ask("rbactriage: " + safe.Line(warning) + ".\nGo on?")
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s; %w: pass --yes to record from a script", warning, err)
@@ -123,13 +124,13 @@ func askCritical(request suggest.Request, fix suggest.Fix) bool {
 	for _, warning := range fix.Warnings {
 		lines = append(lines, "  "+safe.Line(warning))
 	}
-	agreed, _ := askOnTerminal(strings.Join(lines, "\n") + "\nAllow it for this run, and put it in the result?")
+	agreed, _ := terminal.Ask(strings.Join(lines, "\n") + "\nAllow it for this run, and put it in the result?")
 	return agreed
 }
 
 func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, result recorder.Result) error {
 	a.fromCluster = false // The cluster is in use already.
-	session := a.startSession(input{}, true)
+	session := a.startSession(ctx, input{}, true)
 	session.UseJob(result.Job)
 	if !result.Job.FromScratch {
 		session.Cluster.Use(client)

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/gcpace"
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/source"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 	"github.com/rbactriage/rbactriage/internal/triage"
-	"github.com/rbactriage/rbactriage/suggest"
 )
 
 // input is where a run's text comes from.
@@ -31,8 +29,8 @@ func (a *app) run(ctx context.Context, in input) error {
 		gcpace.SetSteady(200) // One reader's heap is small, and collecting it often costs more than the memory saved.
 	}
 	screen := a.openScreen()
-	session := a.startSession(in, screen == nil)
-	reading, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	session := a.startSession(ctx, in, screen == nil)
+	reading, stop := terminal.UntilSignal(ctx)
 	defer stop()
 	if screen != nil {
 		return a.runTUI(reading, screen, session, in)
@@ -41,12 +39,12 @@ func (a *app) run(ctx context.Context, in input) error {
 		return err
 	}
 	interrupted := reading.Err() != nil
-	stop() // A second signal ends the program at once.
+	stop()
 	return a.conclude(ctx, session, interrupted)
 }
 
 // startSession gathers the evidence that the flags name.
-func (a *app) startSession(in input, printNotices bool) *triage.Session {
+func (a *app) startSession(ctx context.Context, in input, printNotices bool) *triage.Session {
 	session := triage.NewSession(a.options)
 	if printNotices {
 		session.Notices.OnNotice = a.printNotice
@@ -59,7 +57,7 @@ func (a *app) startSession(in input, printNotices bool) *triage.Session {
 	client := in.client
 	if client == nil && a.fromCluster {
 		var err error
-		if client, err = cluster.Connect(a.kube); err != nil {
+		if client, err = a.connect(ctx); err != nil {
 			session.Notices.Fail(err)
 		}
 	}
@@ -72,40 +70,54 @@ func (a *app) startSession(in input, printNotices bool) *triage.Session {
 
 // conclude plans for all that was read, prints the plan, and applies it if asked.
 func (a *app) conclude(ctx context.Context, session *triage.Session, interrupted bool) error {
-	switch err := session.Cluster.Diagnose(ctx); {
-	case err == nil:
-	case interrupted:
-		session.Notices.Warn(err)
-	default:
-		session.Notices.Fail(fmt.Errorf("%w; the answer below is from the message alone", err))
+	if a.diagnose(ctx, session, interrupted) {
+		interrupted = true
+	}
+	var unable error
+	if a.apply && interrupted {
+		unable = errInterrupted
+	} else if a.apply {
+		unable = a.findVetoes(ctx, session)
 	}
 	plan := session.Plan()
 	if err := a.print(session, plan); err != nil {
 		return err
 	}
-	if a.apply && interrupted {
-		return errors.New("interrupted, so nothing was applied")
-	} else if a.apply {
-		if err := a.applyPlan(ctx, session, plan); err != nil {
-			return err
-		}
+	if unable != nil {
+		return fmt.Errorf("%w, so nothing was applied", unable)
 	}
-	return a.exitFor(session, plan)
+	if a.apply {
+		return a.applyPlan(ctx, session, plan)
+	}
+	return a.exitFor(session.Outcome(plan))
 }
 
-func (a *app) exitFor(session *triage.Session, plan suggest.Plan) error {
-	if plan.Shrink != nil {
-		return a.exitWith(session, len(plan.Shrink.Wide) > 0)
-	}
-	return a.exitWith(session, len(plan.Findings) > 0)
-}
+var errInterrupted = errors.New("interrupted")
 
-func (a *app) exitWith(session *triage.Session, hasFindings bool) error {
+// diagnose gives way to a signal, since there is an answer without it. After an earlier signal, its failure is only a warning.
+func (a *app) diagnose(ctx context.Context, session *triage.Session, isStopping bool) (interrupted bool) {
+	ctx, stop := terminal.UntilSignal(ctx)
+	defer stop()
+	err := session.Cluster.Diagnose(ctx)
+	interrupted = ctx.Err() != nil
 	switch {
-	case session.Status().Failed:
-		return exitStatus(exitFailure)
-	case a.exitCode && hasFindings:
-		return exitStatus(exitFindings)
+	case err == nil:
+	case interrupted:
+		session.Notices.Warn(errors.New("interrupted before the cluster had answered, so the diagnosis is partial"))
+	case isStopping:
+		session.Notices.Warn(err)
+	default:
+		session.Notices.Fail(fmt.Errorf("%w; the answer below is from the message alone", err))
 	}
-	return nil
+	return interrupted
+}
+
+// exitFor ends the program with the code for how a run ended.
+func (a *app) exitFor(run outcome.Run) error { return statusOf(run.Exit(a.exitCode)) }
+
+func statusOf(exit outcome.Exit) error {
+	if exit == outcome.ExitOK {
+		return nil
+	}
+	return exitStatus(exit)
 }

@@ -5,16 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rbactriage/rbactriage/internal/builtin"
 	"github.com/rbactriage/rbactriage/internal/gcpace"
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/internal/usage"
 	"github.com/rbactriage/rbactriage/suggest"
@@ -62,12 +60,12 @@ func (a *app) checkShrinking(paths []string) error {
 
 func (a *app) shrink(ctx context.Context, in input) error {
 	gcpace.SetSteady(200) // As for any input that ends.
-	session := a.startSession(in, true)
+	session := a.startSession(ctx, in, true)
 	session.Input.Usage = usage.For()
 	if a.options.Subject != "" {
 		session.Input.Usage = usage.For(a.options.Subject, a.options.User())
 	}
-	reading, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	reading, stop := terminal.UntilSignal(ctx)
 	defer stop()
 	in.live = false // A role from half a log is of no use.
 	if err := a.readPlainly(reading, session, in); err != nil {
@@ -80,7 +78,9 @@ func (a *app) shrink(ctx context.Context, in input) error {
 	if err := session.Input.Usage.Err(); err != nil {
 		session.Notices.Fail(err)
 	}
-	switch {
+	switch reading := session.Status().Reading; {
+	case !session.Input.SawAuditLog() && !reading.IsWhole():
+		return errors.New("no audit entry was read: " + reading.Gap())
 	case !session.Input.SawAuditLog():
 		return errors.New("the input has no audit entries; shrink reads the API server's audit log, or an export of it")
 	case a.options.Subject == "":
@@ -95,9 +95,7 @@ func (a *app) shrink(ctx context.Context, in input) error {
 }
 
 func (a *app) listGaps(ctx context.Context, session *triage.Session) error {
-	if err := session.Cluster.Diagnose(ctx); err != nil {
-		session.Notices.Fail(err)
-	}
+	a.diagnose(ctx, session, false)
 	all := session.Gaps()
 	gaps := slices.DeleteFunc(slices.Clone(all), func(s *suggest.Shrink) bool { return builtin.InControlPlane(s.Subject) })
 	if len(gaps) == 0 {
@@ -117,5 +115,6 @@ func (a *app) listGaps(ctx context.Context, session *triage.Session) error {
 		a.say("what each holds is taken from the authorizer's reasons, and known only for Kubernetes' own roles; --from-cluster reads the rest")
 	}
 	a.say("for one's role, add --subject")
-	return a.exitWith(session, len(gaps[0].Wide) > 0)
+	a.sayGap(session)
+	return a.exitFor(session.Outcome(suggest.Plan{Shrink: gaps[0]}))
 }

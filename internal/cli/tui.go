@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/tui"
 )
@@ -59,7 +60,7 @@ func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Sessio
 	cancel()
 	running.Wait()
 	if errors.Is(err, tui.ErrInterrupted) {
-		return exitStatus(exitInterrupted)
+		return exitStatus(outcome.ExitInterrupted)
 	} else if err != nil {
 		return err
 	}
@@ -69,5 +70,5 @@ func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Sessio
 	if err := a.print(session, plan); err != nil {
 		return err
 	}
-	return a.exitFor(session, plan)
+	return a.exitFor(session.Outcome(plan))
 }

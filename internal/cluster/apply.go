@@ -3,9 +3,12 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -17,9 +20,14 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
+// signalGrace is how long the writes may go on after a signal, so that no role is left without its binding.
+const signalGrace = 2 * time.Second
+
 // Outcome says what became of each object.
 type Outcome struct {
 	Created, Unchanged, NotCreated []suggest.Object
+	// Unanswered were sent, and the server did not say whether it stored them.
+	Unanswered []suggest.Object
 }
 
 // Lines lists the objects by what became of them.
@@ -32,6 +40,7 @@ func (o Outcome) Lines() []string {
 	}
 	add("created", o.Created)
 	add("already there:", o.Unchanged)
+	add("sent, and perhaps created:", o.Unanswered)
 	add("not created:", o.NotCreated)
 	return lines
 }
@@ -52,15 +61,67 @@ func (c *Client) Apply(ctx context.Context, objects []suggest.Object) (Outcome, 
 			outcome.NotCreated = append(outcome.NotCreated, object)
 		}
 	}
+	if err := ctx.Err(); err != nil {
+		return outcome, err
+	}
+	writing, cancel := withGrace(ctx)
+	defer cancel()
+	return c.createAll(writing, outcome)
+}
+
+// withGrace returns a context that ends a moment after ctx does.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(signalGrace, cancel) })
+	return later, func() {
+		stop()
+		cancel()
+	}
+}
+
+func (c *Client) createAll(ctx context.Context, outcome Outcome) (Outcome, error) {
 	for len(outcome.NotCreated) > 0 {
 		object := outcome.NotCreated[0]
-		if err := c.create(ctx, object, metav1.CreateOptions{}); err != nil {
+		existed, err := c.ensure(ctx, object, metav1.CreateOptions{})
+		switch {
+		case err == nil && existed:
+			outcome.Unchanged = append(outcome.Unchanged, object)
+		case err == nil:
+			outcome.Created = append(outcome.Created, object)
+		case existed || isRefusal(err):
+			return outcome, err
+		default:
+			outcome.Unanswered = append(outcome.Unanswered, object)
+		}
+		outcome.NotCreated = outcome.NotCreated[1:]
+		if err != nil {
 			return outcome, err
 		}
-		outcome.Created = append(outcome.Created, object)
-		outcome.NotCreated = outcome.NotCreated[1:]
 	}
 	return outcome, nil
+}
+
+// isRefusal tells the server's no from a timeout or a lost connection, after which the write may have happened.
+func isRefusal(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && status.Status().Code < http.StatusInternalServerError
+}
+
+// ensure creates an object. One that another run has just created will do, if it is identical.
+func (c *Client) ensure(ctx context.Context, object suggest.Object, options metav1.CreateOptions) (existed bool, err error) {
+	err = c.create(ctx, object, options)
+	if !apierrors.IsAlreadyExists(err) {
+		return false, err
+	}
+	stored, err := c.get(ctx, object)
+	if err != nil {
+		return true, fmt.Errorf("%s already exists, and cannot be compared: %w", object, err)
+	}
+	return true, checkIdentical(stored, object)
+}
+
+func (c *Client) get(ctx context.Context, object suggest.Object) ([]byte, error) {
+	return addressed(c.API.RbacV1().RESTClient().Get(), object).Name(object.Metadata.Name).Do(ctx).Raw()
 }
 
 func rolesFirst(objects []suggest.Object) []suggest.Object {
@@ -77,8 +138,7 @@ func rolesFirst(objects []suggest.Object) []suggest.Object {
 
 // rehearse reports whether an identical object exists, and otherwise dry-runs its creation.
 func (c *Client) rehearse(ctx context.Context, object suggest.Object, pending []suggest.Object) (exists bool, err error) {
-	request := addressed(c.API.RbacV1().RESTClient().Get(), object).Name(object.Metadata.Name)
-	stored, err := request.Do(ctx).Raw()
+	stored, err := c.get(ctx, object)
 	if err == nil {
 		err = checkIdentical(stored, object)
 		return err == nil, err
@@ -86,12 +146,12 @@ func (c *Client) rehearse(ctx context.Context, object suggest.Object, pending []
 	if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
 		return false, c.Unreachable(err)
 	}
-	err = c.create(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	exists, err = c.ensure(ctx, object, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 	// For a user without bind, the server looks the role up, and a dry run has not stored it.
 	if apierrors.IsNotFound(err) && bindsOneOf(object, pending) {
 		return false, nil
 	}
-	return false, err
+	return exists, err
 }
 
 func bindsOneOf(binding suggest.Object, roles []suggest.Object) bool {

@@ -12,6 +12,8 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubeconfigs that use the OIDC provider
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/rbactriage/rbactriage/internal/terminal"
 )
 
 const defaultTimeout = 15 * time.Second
@@ -52,6 +54,9 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 	namespace, _, err := loader.Namespace()
 	if err != nil {
 		return nil, err
+	}
+	if config.ExecProvider != nil {
+		terminal.LendAsStdin() // client-go gives a plugin os.Stdin, which may be the log.
 	}
 	return newClient(config, cmp.Or(contextName, "(none)"), namespace)
 }

@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	batchv1beta1 "k8s.io/api/batch/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -46,7 +47,10 @@ func (c *Client) Evidence(ctx context.Context, namespaces []string) (evidence su
 	}
 	// Workloads and kinds only add detail, so a diagnosis goes on without them.
 	r.readWorkloads(ctx, namespaces)
-	r.readKinds()
+	r.readKinds(ctx)
+	if err := ctx.Err(); err != nil {
+		return suggest.Evidence{}, nil, err
+	}
 	return r.evidence, r.unread, nil
 }
 
@@ -66,15 +70,18 @@ func (r *reader) readWorkloads(ctx context.Context, namespaces []string) {
 		for _, resource := range []string{"deployments", "statefulsets", "daemonsets"} {
 			_ = r.listIn(ctx, r.api.AppsV1().RESTClient(), resource, namespace)
 		}
-		_ = r.listIn(ctx, r.api.BatchV1().RESTClient(), "cronjobs", namespace)
+		err := r.listIn(ctx, r.api.BatchV1().RESTClient(), "cronjobs", namespace)
+		if apierrors.IsNotFound(err) { // Before 1.21, they were in beta.
+			_ = r.listIn(ctx, r.api.BatchV1beta1().RESTClient(), "cronjobs", namespace)
+		}
 		if _, err := r.api.CoreV1().Namespaces().Get(ctx, namespace, metav1.GetOptions{}); err == nil {
 			r.evidence.Namespaces = append(r.evidence.Namespaces, suggest.Namespace{Source: fromCluster, Name: namespace})
 		}
 	}
 }
 
-func (r *reader) readKinds() {
-	lists, err := r.api.Discovery().ServerPreferredResources()
+func (r *reader) readKinds(ctx context.Context) {
+	lists, err := r.api.Discovery().ServerPreferredResourcesWithContext(ctx)
 	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 		r.unread = append(r.unread, "the list of kinds")
 	}
@@ -147,6 +154,8 @@ func (r *reader) add(object runtime.Object) error {
 		workload("StatefulSet", &o.ObjectMeta, &o.Spec.Template)
 	case *appsv1.DaemonSet:
 		workload("DaemonSet", &o.ObjectMeta, &o.Spec.Template)
+	case *batchv1beta1.CronJob:
+		workload("CronJob", &o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
 	case *batchv1.CronJob:
 		workload("CronJob", &o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
 	}

@@ -1,12 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,10 +31,27 @@ func (c *Client) WithGroups(groups map[string][]string) *Client {
 	return &with
 }
 
+// Answer is the cluster's decision on a request.
+type Answer struct {
+	Allowed bool
+	// IsOverride says that an authorizer other than RBAC decided, for Reason.
+	IsOverride bool
+	Reason     string
+}
+
+// answerOf relies on RBAC naming itself in each yes, and never giving an explicit no.
+func answerOf(status reviewStatus) Answer {
+	isAnothersYes := status.Allowed && !strings.HasPrefix(status.Reason, "RBAC: ")
+	if !status.Denied && !isAnothersYes {
+		return Answer{Allowed: status.Allowed}
+	}
+	return Answer{Allowed: status.Allowed, IsOverride: true, Reason: cmp.Or(status.Reason, status.EvaluationError)}
+}
+
 // Review asks the cluster whether it allows each request. With an error, it returns the answers that it did get.
-func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[suggest.Request]bool, error) {
+func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[suggest.Request]Answer, error) {
 	var mu sync.Mutex
-	answers := map[suggest.Request]bool{}
+	answers := map[suggest.Request]Answer{}
 	refused := false
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(maxParallelReviews)
@@ -44,7 +62,7 @@ func (c *Client) Review(ctx context.Context, requests []suggest.Request) (map[su
 			defer mu.Unlock()
 			switch {
 			case err == nil:
-				answers[request] = status.Allowed
+				answers[request] = answerOf(status)
 			case apierrors.IsForbidden(err):
 				refused = true
 			case apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
@@ -113,12 +131,12 @@ func (c *Client) reviewAsNamespaceAdmin(ctx context.Context, spec authorizationv
 	return answer.Status, nil
 }
 
-func (c *Client) reviewAsSubject(ctx context.Context, request suggest.Request) (reviewStatus, error) {
-	client, err := c.actingAs(ctx, request.User)
-	if err != nil {
-		return reviewStatus{}, err
-	}
-	return ReviewSelf(ctx, client, request)
+func (c *Client) reviewAsSubject(ctx context.Context, request suggest.Request) (status reviewStatus, err error) {
+	err = c.asSubject(ctx, request.User, func(client authorizationclient.AuthorizationV1Interface) error {
+		status, err = ReviewSelf(ctx, client, request)
+		return err
+	})
+	return status, err
 }
 
 // ReviewSelf asks whether the client itself may make a request.
@@ -132,15 +150,4 @@ func ReviewSelf(ctx context.Context, client authorizationclient.AuthorizationV1I
 		return authorizationv1.SubjectAccessReviewStatus{}, err
 	}
 	return answer.Status, nil
-}
-
-// actingAs returns a client that impersonates user, unless that is who the caller is.
-func (c *Client) actingAs(ctx context.Context, user string) (authorizationclient.AuthorizationV1Interface, error) {
-	me, err := c.API.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
-	if err == nil && me.Status.UserInfo.Username == user {
-		return c.API.AuthorizationV1(), nil
-	}
-	config := rest.CopyConfig(c.config)
-	config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: c.groups[user]}
-	return authorizationclient.NewForConfig(config)
 }

@@ -3,13 +3,14 @@ package triage
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -29,19 +30,46 @@ func isHeldBack(fix suggest.Fix) bool { return fix.Recommended && len(fix.Withhe
 
 func isApplied(fix *suggest.Fix) bool { return fix.Recommended && len(fix.Objects) > 0 }
 
-// Apply creates a plan's objects and has the cluster confirm the denied requests. It returns a report, even with an error.
-func (c *Cluster) Apply(ctx context.Context, client *cluster.Client, plan suggest.Plan) ([]string, error) {
-	outcome, err := client.Apply(ctx, plan.Objects())
-	lines := outcome.Lines()
-	if err != nil {
-		return lines, err
+// Apply creates a plan's objects and has the cluster confirm them. It returns what it did, even with an error.
+// client may be nil for a plan without objects.
+func (s *Session) Apply(ctx context.Context, client *cluster.Client, plan suggest.Plan) (applied Applied, err error) {
+	applied.Plan = plan
+	if objects := plan.Objects(); len(objects) > 0 {
+		applied.Objects, err = client.Apply(ctx, objects)
+		if err != nil {
+			return applied, err
+		}
+		applied.Grants, err = s.Cluster.confirm(ctx, client, plan, allowedOnceApplied(plan))
 	}
-	verdict, err := c.confirm(ctx, client, allowedOnceApplied(plan))
-	lines = append(lines, verdict...)
-	if slices.ContainsFunc(plan.Fixes, isHeldBack) {
-		lines = append(lines, "withheld grants were not applied, so their requests are still refused")
+	applied.Grants = append(applied.Grants, withheldIn(plan)...)
+	applied.Standing = s.standing(plan)
+	applied.keepsOldRoles = plan.Shrink != nil || s.Job() != nil && s.Job().FromScratch
+	return applied, err
+}
+
+// standing lists the findings that no access review has resolved. A shrunken role's stand for requests that were allowed.
+func (s *Session) standing(plan suggest.Plan) []Item {
+	if plan.Shrink != nil {
+		return nil
 	}
-	return lines, err
+	return slices.DeleteFunc(s.Items(plan), func(item Item) bool { return !s.Cluster.leavesOpen(item.Finding) })
+}
+
+func withheldIn(plan suggest.Plan) outcome.Grants {
+	var grants outcome.Grants
+	for _, fix := range plan.Fixes {
+		if !isHeldBack(fix) {
+			continue
+		}
+		for _, g := range fix.Grants {
+			grants = append(grants, grantOf(g.Request, outcome.Withheld))
+		}
+	}
+	return grants
+}
+
+func grantOf(r suggest.Request, state outcome.GrantState) outcome.Grant {
+	return outcome.Grant{Name: report.Permission(r) + " for " + report.Subject(r.User), State: state}
 }
 
 // allowedOnceApplied lists the applied grants, and the requests of the findings that they settle.
@@ -69,23 +97,43 @@ func allowedOnceApplied(plan suggest.Plan) []suggest.Request {
 	return requests
 }
 
-// confirm waits briefly, since the authorizer learns of new objects through a cache.
-func (c *Cluster) confirm(ctx context.Context, client *cluster.Client, pending []suggest.Request) ([]string, error) {
-	deadline := time.Now().Add(5 * time.Second)
+// confirm waits briefly, since the authorizer learns of new objects through a cache. It gives each request's state, even with an error.
+func (c *Cluster) confirm(ctx context.Context, client *cluster.Client, plan suggest.Plan, requests []suggest.Request) (outcome.Grants, error) {
+	const cacheLag, pause = 5 * time.Second, 100 * time.Millisecond
+	onlyRBAC := checkedByRBACAlone(plan)
+	states := map[suggest.Request]outcome.GrantState{}
+	requests = distinct(requests)
+	pending := slices.Clone(requests)
+	deadline := time.Now().Add(cacheLag)
+	var err error
 	for {
-		answers, err := c.review(ctx, client, pending)
-		if errors.Is(err, cluster.ErrMayNotReview) {
-			return []string{"not confirmed: " + err.Error()}, nil
-		} else if err != nil {
-			return nil, err
+		var answers reviews
+		answers, err = c.review(ctx, client, pending)
+		for _, r := range pending {
+			states[r] = answers.stateOf(r, onlyRBAC.Has(r))
 		}
-		pending = slices.DeleteFunc(pending, func(r suggest.Request) bool { return answers[r] })
-		if len(pending) == 0 {
-			return []string{"confirmed by access review: the denied requests are allowed now"}, nil
+		pending = slices.DeleteFunc(pending, func(r suggest.Request) bool { return states[r] != outcome.StillDenied })
+		hasStopped := err != nil && !errors.Is(err, cluster.ErrMayNotReview)
+		if len(pending) == 0 || hasStopped || time.Now().After(deadline) {
+			break
 		}
-		if time.Now().After(deadline) {
-			return nil, fmt.Errorf("the objects exist, but the cluster still refuses %s for %s", pending[0], pending[0].User)
-		}
-		time.Sleep(100 * time.Millisecond)
+		time.Sleep(pause)
 	}
+	grants := make(outcome.Grants, len(requests))
+	for i, r := range requests {
+		grants[i] = grantOf(r, states[r])
+	}
+	return grants, err
+}
+
+func distinct(requests []suggest.Request) []suggest.Request {
+	seen := sets.New[suggest.Request]()
+	var kept []suggest.Request
+	for _, r := range requests {
+		if !seen.Has(r) {
+			seen.Insert(r)
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }

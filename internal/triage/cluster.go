@@ -29,11 +29,11 @@ type Cluster struct {
 	mu      sync.Mutex
 	client  *cluster.Client
 	objects suggest.Evidence
-	reviews map[suggest.Request]bool
+	reviews reviews
 }
 
 func newCluster(c *changes, notices *Notices, plan func() suggest.Plan, groups func() map[string][]string) *Cluster {
-	return &Cluster{changes: c, notices: notices, plan: plan, groups: groups, reviews: map[suggest.Request]bool{}}
+	return &Cluster{changes: c, notices: notices, plan: plan, groups: groups, reviews: newReviews()}
 }
 
 // Use makes a cluster the evidence.
@@ -61,15 +61,8 @@ func (c *Cluster) evidence() suggest.Evidence {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	evidence := c.objects
-	evidence.Reviews = maps.Clone(c.reviews)
+	evidence.Reviews, evidence.Overrides = maps.Clone(c.reviews.allowed), maps.Clone(c.reviews.overrides)
 	return evidence
-}
-
-// allows reports whether there are requests, and the cluster has reviewed and allowed them all.
-func (c *Cluster) allows(requests []suggest.Request) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(requests) > 0 && !slices.ContainsFunc(requests, func(r suggest.Request) bool { return !c.reviews[r] })
 }
 
 // Diagnose reads the cluster's RBAC and has it review every finding.
@@ -125,40 +118,17 @@ func namespacesIn(plan suggest.Plan) []string {
 // requestsIn lists a plan's denied requests, and the inferred ones, which may be held already.
 func requestsIn(plan suggest.Plan) []suggest.Request {
 	var requests []suggest.Request
-	seen := sets.New[suggest.Request]()
-	add := func(r suggest.Request) {
-		if !seen.Has(r) {
-			seen.Insert(r)
-			requests = append(requests, r)
-		}
-	}
 	for i := range plan.Findings {
-		for _, r := range plan.Findings[i].Requests {
-			add(r)
-		}
+		requests = append(requests, plan.Findings[i].Requests...)
 	}
 	for i := range plan.Fixes {
 		if fix := &plan.Fixes[i]; fix.Recommended {
 			for _, g := range fix.Grants {
-				add(g.Request)
+				requests = append(requests, g.Request)
 			}
 		}
 	}
-	return requests
-}
-
-// review asks the cluster, and keeps its answers as evidence.
-func (c *Cluster) review(ctx context.Context, client *cluster.Client, requests []suggest.Request) (map[suggest.Request]bool, error) {
-	answers, err := client.WithGroups(c.groups()).Review(ctx, requests)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for r, allowed := range answers {
-		if before, known := c.reviews[r]; !known || before != allowed {
-			c.reviews[r] = allowed
-			c.changes.revise()
-		}
-	}
-	return answers, err
+	return distinct(requests)
 }
 
 // KeepDiagnosing reviews the findings until ctx ends, so that one shows as resolved whoever fixed it.

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -31,6 +32,7 @@ type Input struct {
 
 	mu            sync.Mutex
 	read          Progress
+	sources       sourceLedger
 	collector     parser.Collector
 	fresh         []parser.Finding
 	tallies       map[string]*Tally
@@ -49,6 +51,8 @@ type Progress struct {
 	Bytes, Size int64
 	Denials     int
 	Done        bool
+	// Reading has the sources that have ended and, once Done, those that never did.
+	Reading outcome.Reading
 }
 
 // Tally is how often a finding has been seen, and when its latest record arrived.
@@ -106,6 +110,7 @@ func (in *Input) Symptom(s parser.Symptom) {
 func (in *Input) Opened(name string, size int64) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	in.sources.open(name)
 	in.read.Sources++
 	in.read.LastSource = name
 	in.read.Size += size
@@ -134,8 +139,12 @@ func (in *Input) Warn(err error) { in.notices.Warn(err) }
 
 // Ended implements source.Sink.
 func (in *Input) Ended(end outcome.Source) {
+	in.mu.Lock()
+	in.sources.end(end)
+	in.mu.Unlock()
+	in.changes.touch()
 	if end.Err != nil {
-		in.notices.Fail(end.Err)
+		in.notices.Warn(end.Err) // The source's state decides whether the run has failed.
 	}
 }
 
@@ -143,9 +152,13 @@ func (in *Input) Ended(end outcome.Source) {
 func (in *Input) Finish() {
 	in.mu.Lock()
 	in.read.Done = true
+	unended := in.sources.unended()
 	err := in.collector.Err()
 	in.mu.Unlock()
 	in.changes.touch()
+	for _, name := range unended {
+		in.Ended(outcome.Cut(name, fmt.Errorf("%s was not read to its end", name)))
+	}
 	if err != nil {
 		in.Warn(err)
 	}
@@ -212,6 +225,7 @@ func (in *Input) progress() Progress {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	progress := in.read
+	progress.Reading = in.sources.ended
 	progress.Lines, progress.Bytes = in.lines.Load(), in.bytes.Load()
 	return progress
 }

@@ -43,7 +43,7 @@ func (s *Session) Items(plan suggest.Plan) []Item {
 		item := Item{Finding: &plan.Findings[i], Fixes: fixes[plan.Findings[i].ID]}
 		slices.SortStableFunc(item.Fixes, func(a, b *suggest.Fix) int { return cmp.Compare(a.Rank, b.Rank) })
 		item.State = stateOf(item.Chosen())
-		if s.Cluster.allows(item.Requests) {
+		if s.Cluster.resolves(item.Finding) {
 			item.State = StateResolved
 		}
 		items[i] = item

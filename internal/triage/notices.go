@@ -8,7 +8,7 @@ const maxNotices = 1000
 // Notice is something to tell the user.
 type Notice struct {
 	Err error
-	// Failure says that some input could not be read.
+	// Failure says that the result is less than what was asked for. A source says that through its state instead.
 	Failure bool
 }
 
@@ -29,7 +29,7 @@ func newNotices(c *changes) *Notices { return &Notices{changes: c, said: map[str
 // Warn reports something that left the result standing.
 func (n *Notices) Warn(err error) { n.Add(Notice{Err: err}) }
 
-// Fail reports input that could not be read.
+// Fail reports evidence that could not be read, or a step that failed.
 func (n *Notices) Fail(err error) { n.Add(Notice{Err: err, Failure: true}) }
 
 // Add reports a notice, unless it has been reported before.

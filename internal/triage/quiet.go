@@ -17,6 +17,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
@@ -51,6 +53,7 @@ type QuietRun struct {
 	session *Session
 	clock   quietClock
 	ledger  *ledger
+	grants  outcome.Grants
 	// revision is that of the findings when they were last looked at.
 	revision int
 }
@@ -150,25 +153,32 @@ func (q *QuietRun) apply(ctx context.Context, batch suggest.Plan) {
 	if !q.awaitConsent(ctx, batch) {
 		return
 	}
-	// A signal must not leave half a batch, or objects that the ledger does not know of.
-	ctx = context.WithoutCancel(ctx)
 	client := q.session.Cluster.inUse()
 	q.Say("applying to " + client.String())
-	outcome, err := client.Apply(ctx, batch.Objects())
-	q.ledger.record(batch, outcome)
-	lines := outcome.Lines()
-	if err == nil {
-		// Only the grants are confirmed here. A finding may need more, which is withheld.
-		var verdict []string
-		verdict, err = q.session.Cluster.confirm(ctx, client, grantsIn(batch))
-		lines = append(lines, verdict...)
-	}
-	for _, line := range lines {
+	written, err := client.Apply(ctx, batch.Objects())
+	q.ledger.record(batch, written)
+	for _, line := range written.Lines() {
 		q.Say(line)
 	}
-	if err != nil {
+	if err == nil {
+		err = q.confirm(ctx, client, batch)
+	}
+	if err != nil && ctx.Err() == nil {
 		q.session.Notices.Fail(fmt.Errorf("%w; this batch is not tried again", err))
 	}
+}
+
+// confirm asks only about the grants. A finding may need more, which is withheld.
+func (q *QuietRun) confirm(ctx context.Context, client *cluster.Client, batch suggest.Plan) error {
+	grants, err := q.session.Cluster.confirm(ctx, client, batch, grantsIn(batch))
+	q.grants = append(q.grants, grants...)
+	for _, line := range unconfirmed(grants) {
+		q.Say(line)
+	}
+	if !grants.HaveFailed() {
+		q.Say("confirmed by access review: this batch's permissions are in force")
+	}
+	return err
 }
 
 // awaitConsent gives up when ctx ends, since a question on the terminal cannot be cancelled.

@@ -33,16 +33,17 @@ func (l *ledger) offer(batch suggest.Plan) { l.offered.Insert(grantsIn(batch)...
 
 // record keeps the part of a batch whose bindings exist. A role alone grants nothing.
 func (l *ledger) record(batch suggest.Plan, outcome cluster.Outcome) {
+	missing := slices.Concat(outcome.NotCreated, outcome.Unanswered)
 	for _, object := range outcome.Created {
 		l.created.Insert(object.String())
 	}
 	for _, object := range batch.Objects() {
-		isMissing := slices.ContainsFunc(outcome.NotCreated, func(o suggest.Object) bool { return o.String() == object.String() })
+		isMissing := slices.ContainsFunc(missing, func(o suggest.Object) bool { return o.String() == object.String() })
 		if !isMissing {
 			l.add(object)
 		}
 	}
-	if len(outcome.NotCreated) > 0 {
+	if len(missing) > 0 {
 		bound := boundIn(batch, slices.Concat(outcome.Created, outcome.Unchanged))
 		batch = batch.Grantable(func(r suggest.Request) bool { return !bound.Has(r) && !bound.HasAny(r.Wider()...) })
 	}

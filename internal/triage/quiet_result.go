@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -17,8 +18,9 @@ type QuietResult struct {
 	Unapplied suggest.Plan
 	// Existing are the run's objects, as the cluster has them.
 	Existing []suggest.Object
-	// Granted counts the permissions.
+	// Granted counts the permissions whose objects exist, and Grants has the state of all that were sent.
 	Granted int
+	Grants  outcome.Grants
 	// Resolved are the findings that an access review allows now, and Remaining the others.
 	Resolved, Remaining []Item
 }
@@ -62,10 +64,12 @@ func toResolve(f *suggest.Finding) []suggest.Request {
 	return slices.Compact(requests)
 }
 
+func (c *Cluster) leavesOpen(f *suggest.Finding) bool { return !c.allows(toResolve(f), f.OnlyRBAC) }
+
 func (q *QuietRun) result() QuietResult {
-	isOpen := func(f *suggest.Finding) bool { return !q.session.Cluster.allows(toResolve(f)) }
+	isOpen := q.session.Cluster.leavesOpen
 	plan := q.session.Plan()
-	result := QuietResult{Granted: q.ledger.granted.Len(), Existing: q.ledger.existing}
+	result := QuietResult{Granted: q.ledger.granted.Len(), Grants: q.grants, Existing: q.ledger.existing}
 	for _, item := range q.session.Items(plan) {
 		if isOpen(item.Finding) {
 			result.Remaining = append(result.Remaining, item)

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/outcome"
 	"github.com/rbactriage/rbactriage/internal/patch"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/parser"
@@ -32,7 +33,7 @@ type Session struct {
 type Status struct {
 	Progress
 	Notices []Notice
-	// Failed says that some input could not be read.
+	// Failed says that a source, the evidence or a step has failed.
 	Failed bool
 	// Context names the cluster in use, if any.
 	Context string
@@ -57,7 +58,18 @@ func (s *Session) Changed() <-chan struct{} { return s.changes.wake }
 func (s *Session) Status() Status {
 	status := Status{Revision: s.changes.revision(), Progress: s.Input.progress(), Context: s.Cluster.context()}
 	status.Notices, status.Failed = s.Notices.all()
+	status.Failed = status.Failed || status.Reading.HasFailed()
 	return status
+}
+
+// Outcome returns how the run stands, with a plan of it that has not been applied.
+func (s *Session) Outcome(plan suggest.Plan) outcome.Run {
+	_, failed := s.Notices.all()
+	run := outcome.Run{Reading: s.Input.progress().Reading, Failed: failed, Standing: len(plan.Findings)}
+	if plan.Shrink != nil {
+		run.Standing = len(plan.Shrink.Wide)
+	}
+	return run
 }
 
 // UseJob makes a recorded job the input, in place of any text.
@@ -110,7 +122,7 @@ func (s *Session) optionsFor(findings []parser.Finding) (suggest.Options, *manif
 	live, pasted := s.Cluster.evidence(), s.Input.pastedEvidence()
 	options := s.options
 	options.Choices, options.Symptoms = s.Choices.all(), s.Input.seenSymptoms()
-	options.Evidence = suggest.Evidence{Complete: live.Complete, UnreadRoles: live.UnreadRoles, Reviews: live.Reviews}
+	options.Evidence = suggest.Evidence{Complete: live.Complete, UnreadRoles: live.UnreadRoles, Reviews: live.Reviews, Overrides: live.Overrides}
 	for _, more := range []*suggest.Evidence{&s.options.Evidence, &deployment.Evidence, &live, pasted} {
 		manifest.Merge(&options.Evidence, more)
 	}

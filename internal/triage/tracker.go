@@ -82,7 +82,7 @@ func (t *Tracker) compare(news replanned) []Update {
 }
 
 func (t *Tracker) standingOf(f *suggest.Finding) standing {
-	now := standing{fix: f.Recommendation(), resolved: t.session.Cluster.allows(f.Requests)}
+	now := standing{fix: f.Recommendation(), resolved: t.session.Cluster.resolves(f)}
 	// Later lines may show a message whole, or show that --subject means another user.
 	if f.IsPartial() || t.session.options.Subject != "" {
 		withdrawal := f.Superseded()
@@ -139,5 +139,5 @@ func (t *Tracker) reviewNew(ctx context.Context, findings []suggest.Finding) boo
 	ctx, cancel := context.WithTimeout(ctx, reviewWait)
 	defer cancel()
 	answers, _ := t.session.Cluster.review(ctx, client, requests) // KeepDiagnosing repeats a review that failed, and reports it.
-	return len(answers) > 0
+	return len(answers.allowed) > 0
 }

@@ -46,7 +46,7 @@ func (s *Session) first() *Item { return &s.Items(s.Plan())[0] }
 // answer stands for a review's answer to each request of the first finding.
 func (s *Session) answer(allowed bool) {
 	for _, r := range s.first().Requests {
-		s.Cluster.reviews[r] = allowed
+		s.Cluster.reviews.allowed[r] = allowed
 	}
 	s.changes.revise()
 }

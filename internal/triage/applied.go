@@ -1,0 +1,97 @@
+package triage
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// maxListed keeps the closing line in sight.
+const maxListed = 20
+
+// Applied is what applying a plan came to.
+type Applied struct {
+	Plan    suggest.Plan
+	Objects cluster.Outcome
+	// Grants and Standing are empty unless every object was stored.
+	Grants   outcome.Grants
+	Standing []Item
+
+	// keepsOldRoles says that the plan is to replace roles that the subject still has.
+	keepsOldRoles bool
+}
+
+// Lines lists the objects, and then all that is not confirmed.
+func (a Applied) Lines() []string {
+	withheld := "withheld, so still denied: "
+	if a.keepsOldRoles {
+		withheld = "withheld, so not in the role: "
+	}
+	var open []string
+	for i := range a.Standing {
+		if item := &a.Standing[i]; !a.grantsExplain(item) {
+			open = append(open, item.WhyOpen())
+		}
+	}
+	return slices.Concat(a.Objects.Lines(), unconfirmed(a.Grants), listed(withheld, a.Grants.In(outcome.Withheld)), listed("not resolved: ", open))
+}
+
+func (a Applied) grantsExplain(item *Item) bool {
+	return item.State == StateWithheld || item.State == StateGrant && a.Grants.HaveFailed()
+}
+
+// Closing sums it up. It is empty if nothing was stored or asked.
+func (a Applied) Closing() string {
+	confirmed := len(a.Grants.In(outcome.Confirmed))
+	switch {
+	case len(a.Plan.Objects()) == 0:
+		return "nothing to apply"
+	case len(a.Grants) == 0:
+		return ""
+	case a.Grants.HaveFailed():
+		return fmt.Sprintf("the objects exist, but not all of their effect is certain; permissions: %s", a.Grants)
+	case a.keepsOldRoles:
+		return fmt.Sprintf("permissions: %s. The subject's old roles may be what allows them, so try it again once those are removed", a.Grants)
+	case confirmed == len(a.Grants) && len(a.Standing) == 0:
+		return "confirmed by access review: the denied requests are allowed now"
+	}
+	return fmt.Sprintf("only a part is fixed; permissions: %s; findings that stand: %d of %d", a.Grants, len(a.Standing), len(a.Plan.Findings))
+}
+
+func unconfirmed(grants outcome.Grants) []string {
+	return slices.Concat(listed("still denied: ", grants.In(outcome.StillDenied)), listed("not confirmed: ", grants.In(outcome.Unknown)))
+}
+
+func listed(label string, names []string) []string {
+	var lines []string
+	for _, name := range names[:min(len(names), maxListed)] {
+		lines = append(lines, label+name)
+	}
+	if more := len(names) - maxListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("%sand %d more", label, more))
+	}
+	return lines
+}
+
+var whyOpen = map[State]string{
+	StateGrant:    "its grant was not applied, or has no effect yet",
+	StateChange:   "it needs a change that is not a grant",
+	StateNeeds:    "its fix needs more than the message says",
+	StateWithheld: "its grant is critical, and withheld without --allow-critical",
+	StateLeftOut:  "it was left out",
+	StateResolved: "it has more names than were granted",
+	StateAllowed:  "the roles allow it, but no access review does",
+}
+
+// WhyOpen names a finding that no access review has resolved, and says why.
+func (item *Item) WhyOpen() string {
+	why := whyOpen[item.State]
+	if item.State == StateGrant && item.Chosen()[0].Remedy == suggest.RemedyWatchNamespace {
+		why = "it is still denied until the workload is limited to its namespaces"
+	}
+	return fmt.Sprintf("%s (%s)", report.Headline(&item.Finding.Finding), why)
+}

@@ -1,0 +1,134 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// reviews are the cluster's answers, as [suggest.Evidence] takes them.
+type reviews struct {
+	allowed   map[suggest.Request]bool
+	overrides map[suggest.Request]suggest.Override
+}
+
+func newReviews() reviews {
+	return reviews{allowed: map[suggest.Request]bool{}, overrides: map[suggest.Request]suggest.Override{}}
+}
+
+// stateOf gives the answer for a request, as a check that asks every authorizer, or only RBAC, would have it.
+func (v reviews) stateOf(r suggest.Request, onlyRBAC bool) outcome.GrantState {
+	allowed, known := v.allowed[r]
+	if override, isOverridden := v.overrides[r]; isOverridden && onlyRBAC {
+		allowed, known = ptr.Deref(override.RBAC, false), override.RBAC != nil
+	}
+	switch {
+	case !known:
+		return outcome.Unknown
+	case allowed:
+		return outcome.Confirmed
+	}
+	return outcome.StillDenied
+}
+
+// take adds newer answers, and reports whether any differs.
+func (v reviews) take(newer reviews) (changed bool) {
+	for r, allowed := range newer.allowed {
+		changed = changed || !v.agreesOn(r, newer)
+		v.allowed[r] = allowed
+		delete(v.overrides, r)
+	}
+	maps.Copy(v.overrides, newer.overrides)
+	return changed
+}
+
+// agreesOn ignores the reason, which may hold a time or a request's ID.
+func (v reviews) agreesOn(r suggest.Request, other reviews) bool {
+	_, isOverridden := v.overrides[r]
+	_, isOtherOverridden := other.overrides[r]
+	if isOverridden != isOtherOverridden {
+		return false
+	}
+	return v.stateOf(r, false) == other.stateOf(r, false) && v.stateOf(r, true) == other.stateOf(r, true)
+}
+
+// resolves reports whether a finding has requests, and the cluster has reviewed and allowed them all.
+func (c *Cluster) resolves(f *suggest.Finding) bool { return c.allows(f.Requests, f.OnlyRBAC) }
+
+func (c *Cluster) allows(requests []suggest.Request, onlyRBAC bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	isOpen := func(r suggest.Request) bool { return c.reviews.stateOf(r, onlyRBAC) != outcome.Confirmed }
+	return len(requests) > 0 && !slices.ContainsFunc(requests, isOpen)
+}
+
+// review asks the cluster, and keeps its answers as evidence.
+func (c *Cluster) review(ctx context.Context, client *cluster.Client, requests []suggest.Request) (reviews, error) {
+	answers, err := c.ask(ctx, client, requests)
+	c.keep(answers)
+	return answers, err
+}
+
+func (c *Cluster) keep(answers reviews) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.reviews.take(answers) {
+		c.changes.revise()
+	}
+}
+
+// ask returns the answers that it got, even with an error.
+func (c *Cluster) ask(ctx context.Context, client *cluster.Client, requests []suggest.Request) (reviews, error) {
+	client = client.WithGroups(c.groups())
+	answered, err := client.Review(ctx, requests)
+	answers := newReviews()
+	for r, answer := range answered {
+		answers.allowed[r] = answer.Allowed
+		if answer.IsOverride {
+			answers.overrides[r] = suggest.Override{Reason: answer.Reason}
+		}
+	}
+	if len(answers.overrides) == 0 {
+		return answers, err
+	}
+	hidden := checkedByRBACAlone(c.plan()).Intersection(sets.KeySet(answers.overrides))
+	for r, held := range client.ReviewRoles(ctx, hidden.UnsortedList()) {
+		answers.overrides[r] = suggest.Override{Reason: answers.overrides[r].Reason, RBAC: &held}
+	}
+	return answers, err
+}
+
+func checkedByRBACAlone(plan suggest.Plan) sets.Set[suggest.Request] {
+	requests := sets.New[suggest.Request]()
+	for i := range plan.Findings {
+		if f := &plan.Findings[i]; f.OnlyRBAC {
+			requests.Insert(f.Requests...)
+		}
+	}
+	return requests
+}
+
+// FindVetoes asks whether another authorizer refuses what the plan would grant. After it, the plan leaves that out.
+// It keeps no other answer, since the user did not ask for a diagnosis.
+func (c *Cluster) FindVetoes(ctx context.Context, client *cluster.Client) error {
+	answers, err := c.ask(ctx, client, requestsIn(c.plan()))
+	vetoes := newReviews()
+	for r, override := range answers.overrides {
+		if !answers.allowed[r] {
+			vetoes.allowed[r], vetoes.overrides[r] = false, override
+		}
+	}
+	c.keep(vetoes)
+	if errors.Is(err, cluster.ErrMayNotReview) {
+		return nil // Applying says that nothing could be confirmed.
+	}
+	return err
+}
