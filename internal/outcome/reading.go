@@ -1,7 +1,6 @@
 package outcome
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,7 +24,7 @@ func (r *Reading) Add(source Source) {
 	case Unread:
 		r.Unread++
 	}
-	if errors.Is(source.Err, context.Canceled) {
+	if errors.As(source.Err, new(Interruption)) {
 		r.Stopped++
 	}
 }

@@ -1,8 +1,8 @@
 package outcome
 
 import (
-	"context"
 	"errors"
+	"fmt"
 	"testing"
 )
 
@@ -14,7 +14,7 @@ func readingOf(sources ...Source) (r Reading) {
 }
 
 func TestExit(t *testing.T) {
-	broken := errors.New("broken")
+	broken, stopped := errors.New("broken"), fmt.Errorf("a: %w", Interruption("stopped"))
 	for name, c := range map[string]struct {
 		run         Run
 		plain, gate Exit
@@ -23,9 +23,9 @@ func TestExit(t *testing.T) {
 		"a finding stands":           {Run{Reading: readingOf(Whole("a")), Standing: 1}, ExitOK, ExitFindings},
 		"one unread":                 {Run{Reading: readingOf(Whole("a"), Missed("b", broken)), Standing: 1}, ExitFailure, ExitFailure},
 		"one cut, with no reason":    {Run{Reading: readingOf(Cut("a", nil))}, ExitFailure, ExitFailure},
-		"stopped, nothing found":     {Run{Reading: readingOf(Cut("a", context.Canceled))}, ExitOK, ExitFailure},
-		"stopped, a finding stands":  {Run{Reading: readingOf(Cut("a", context.Canceled)), Standing: 1}, ExitOK, ExitFindings},
-		"stopped, and another broke": {Run{Reading: readingOf(Cut("a", context.Canceled), Missed("b", broken))}, ExitFailure, ExitFailure},
+		"stopped, nothing found":     {Run{Reading: readingOf(Cut("a", stopped))}, ExitOK, ExitFailure},
+		"stopped, a finding stands":  {Run{Reading: readingOf(Cut("a", stopped)), Standing: 1}, ExitOK, ExitFindings},
+		"stopped, and another broke": {Run{Reading: readingOf(Cut("a", stopped), Missed("b", broken))}, ExitFailure, ExitFailure},
 		"all confirmed":              {Run{Grants: Grants{{"a", Confirmed}}}, ExitOK, ExitOK},
 		"a part withheld":            {Run{Grants: Grants{{"a", Confirmed}, {"b", Withheld}}, Standing: 1}, ExitOK, ExitFindings},
 		"still denied":               {Run{Grants: Grants{{"a", StillDenied}}, Standing: 1}, ExitFailure, ExitFailure},

@@ -21,6 +21,11 @@ type Source struct {
 	Err error
 }
 
+// Interruption is the Err of a source that the user stopped before its end.
+type Interruption string
+
+func (i Interruption) Error() string { return string(i) }
+
 // Whole is a source that was read.
 func Whole(name string) Source { return Source{Name: name, State: Read} }
 

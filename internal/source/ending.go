@@ -9,9 +9,9 @@ import (
 
 var (
 	// ErrInterrupted is why a source that has an end was only partly read.
-	ErrInterrupted = errors.New("interrupted before its end")
+	ErrInterrupted error = outcome.Interruption("interrupted before its end")
 	// ErrNotReached names no source, so that thousands of them give one notice.
-	ErrNotReached = errors.New("interrupted before every file was read")
+	ErrNotReached error = outcome.Interruption("interrupted before every file was read")
 )
 
 // undecodableError is a failure that came before the first byte of text.

@@ -32,8 +32,23 @@ rules:
 - {level: Metadata, userGroups: ["system:serviceaccounts"]}
 `
 
+// Option changes the API server's flags.
+type Option func(*envtest.APIServer)
+
+// WithWebhook has the authorizer in a kubeconfig file asked before RBAC, on every request.
+func WithWebhook(kubeconfig string) Option {
+	return func(server *envtest.APIServer) {
+		server.Configure().
+			Set("authorization-mode", "Node,Webhook,RBAC").
+			Set("authorization-webhook-config-file", kubeconfig).
+			Set("authorization-webhook-version", "v1").
+			Set("authorization-webhook-cache-authorized-ttl", "1ns").
+			Set("authorization-webhook-cache-unauthorized-ttl", "1ns")
+	}
+}
+
 // Start boots a control plane from the programs in KUBEBUILDER_ASSETS. It keeps its own files in dir.
-func Start(dir string) (*Cluster, error) {
+func Start(dir string, options ...Option) (*Cluster, error) {
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
 		return nil, errors.New("KUBEBUILDER_ASSETS is not set: run this through make, which installs the API server")
 	}
@@ -53,6 +68,9 @@ func Start(dir string) (*Cluster, error) {
 		Set("kubelet-preferred-address-types", "InternalIP").
 		Set("audit-policy-file", policy).
 		Set("audit-log-path", auditLog)
+	for _, option := range options {
+		option(server)
+	}
 	if err := hastenShutdown(env); err != nil {
 		return nil, err
 	}
