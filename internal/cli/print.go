@@ -27,6 +27,9 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	default:
 		err = format.Print(a.Out, plan)
 	}
+	if gap := session.Status().Reading.Gap(); gap != "" && format.Caveat != nil && err == nil {
+		_, err = io.WriteString(a.Out, format.Caveat(gap))
+	}
 	if format.Cautions == report.Nowhere || format.Cautions == report.InComments && !isTerminal(a.Out) {
 		for _, notice := range report.Notices(plan) {
 			a.say(notice)

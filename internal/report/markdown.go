@@ -49,6 +49,8 @@ func markdown(plan suggest.Plan, patch Patch) string {
 	return strings.TrimRight(head+body.String()+change, "\n") + "\n"
 }
 
+func markdownCaveat(gap string) string { return "\n**This is no all clear:** " + gap + ".\n" }
+
 func markdownHead(plan suggest.Plan) string {
 	if plan.Shrink != nil {
 		return "## rbactriage: the role for what the log shows\n\n"

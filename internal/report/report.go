@@ -34,6 +34,8 @@ type Format struct {
 	Cautions Placement
 	// Streams says that each finding can be printed by itself, as soon as it is found.
 	Streams bool
+	// Caveat, if set, words what was not read, for an output that is passed on without its stderr and exit code.
+	Caveat func(gap string) string
 }
 
 // Placement says how well an output shows the cautions, and so whether stderr must repeat them.
@@ -56,7 +58,7 @@ var Formats = []*Format{
 	{Name: "kubectl", Write: kubectlCommands, Cautions: InComments},
 	{Name: "kubebuilder", Write: kubebuilderMarkers, Cautions: InComments},
 	{Name: "diff", WithPatch: func(_ suggest.Plan, patch Patch) string { return patch.Diff }},
-	{Name: "markdown", Write: markdownAlone, WithPatch: markdown, Cautions: InFull},
+	{Name: "markdown", Write: markdownAlone, WithPatch: markdown, Cautions: InFull, Caveat: markdownCaveat},
 }
 
 // Default is what is printed without -o, and when the TUI quits.

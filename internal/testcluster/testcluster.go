@@ -12,9 +12,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // Cluster is a running control plane.
@@ -74,6 +76,7 @@ func Start(dir string, options ...Option) (*Cluster, error) {
 	if err := hastenShutdown(env); err != nil {
 		return nil, err
 	}
+	log.SetLogger(logr.Discard()) // Otherwise envtest complains, with a stack trace, that none is set.
 	config, err := env.Start()
 	if err != nil {
 		return nil, fmt.Errorf("starting the API server: %w", err)
