@@ -52,6 +52,9 @@ func (p Plan) Bundles() []Bundle {
 	}
 	bundles := b.uncovered()
 	namer := namerFor(p.name, bundles)
+	// Bundles that start in one fix are neighbours, and there may be one for each of thousands of namespaces.
+	var extends map[string]Source
+	extendsOf := -1
 	for i := range bundles {
 		bundle := &bundles[i]
 		if bundle.key.asGiven {
@@ -59,7 +62,11 @@ func (p Plan) Bundles() []Bundle {
 		}
 		id := rbac.Identify(bundle.Subject)
 		bundle.Objects = bundle.objects(reasonFor(id, bundle.Grants, p.Fixes[bundle.Fixes[0]].origin), namer.nameOf(bundle.key))
-		bundle.Objects[0].Extends = p.Fixes[bundle.Fixes[0]].extends(bundle.key.namespace)
+		first := bundle.Fixes[0]
+		if first != extendsOf {
+			extendsOf, extends = first, p.Fixes[first].extends()
+		}
+		bundle.Objects[0].Extends = extends[bundle.key.namespace]
 	}
 	return bundles
 }
@@ -91,14 +98,17 @@ func (b *Bundle) objects(reason, name string) []Object {
 	return pairFor(id, b.Grants, reason, name)
 }
 
-// extends gives the [Object.Extends] of the fix's role in a namespace.
-func (f *Fix) extends(namespace string) Source {
-	for _, object := range slices.Concat(f.Objects, f.Withheld) {
-		if object.RoleRef == nil && object.Metadata.Namespace == namespace {
-			return object.Extends
+// extends gives the [Object.Extends] of the fix's roles, by namespace.
+func (f *Fix) extends() map[string]Source {
+	byNamespace := map[string]Source{}
+	for _, objects := range [][]Object{f.Withheld, f.Objects} {
+		for _, object := range slices.Backward(objects) {
+			if object.RoleRef == nil && object.Extends != (Source{}) {
+				byNamespace[object.Metadata.Namespace] = object.Extends
+			}
 		}
 	}
-	return Source{}
+	return byNamespace
 }
 
 // readyRole is the role that the fix binds, if it has none of its own.
@@ -149,8 +159,28 @@ func (b *bundler) add(key bundleKey, fix int, g Grant) {
 
 // uncovered returns the bundles without the grants that others include. One that is withheld covers nothing.
 func (b *bundler) uncovered() []Bundle {
+	bySubject := map[string][]int{}
+	for i := range b.bundles {
+		user := b.bundles[i].Subject
+		bySubject[user] = append(bySubject[user], i)
+	}
+	for _, own := range bySubject {
+		b.dropCovered(own)
+	}
+	var kept []Bundle
+	for _, bundle := range b.bundles {
+		if len(bundle.Grants) > 0 || bundle.key.asGiven {
+			kept = append(kept, bundle)
+		}
+	}
+	return kept
+}
+
+// dropCovered takes the places of one subject's bundles, since no grant covers another subject's.
+func (b *bundler) dropCovered(own []int) {
 	live := map[Request]int{}
-	for i, bundle := range slices.Backward(b.bundles) {
+	for _, i := range slices.Backward(own) {
+		bundle := &b.bundles[i]
 		for _, g := range bundle.Grants {
 			holder, isHeld := live[g.Request]
 			// A binding cannot give up a part of its role, so the other bundles do.
@@ -160,16 +190,11 @@ func (b *bundler) uncovered() []Bundle {
 			}
 		}
 	}
-	var kept []Bundle
-	for i, bundle := range b.bundles {
-		if bundle.key.readyRole.name == "" {
+	for _, i := range own {
+		if bundle := &b.bundles[i]; bundle.key.readyRole.name == "" {
 			bundle.Grants = slices.DeleteFunc(bundle.Grants, func(g Grant) bool { return isCovered(g.Request, i, live) })
 		}
-		if len(bundle.Grants) > 0 || bundle.key.asGiven {
-			kept = append(kept, bundle)
-		}
 	}
-	return kept
 }
 
 func isCovered(r Request, bundle int, live map[Request]int) bool {

@@ -26,8 +26,8 @@ type mergeKey struct {
 type draft struct {
 	Fix
 	key mergeKey
-	// granted gives each request's place in Grants.
-	granted map[Request]int
+	// offered become Grants at the end, when their number is known. They may repeat.
+	offered []*Grant
 	said    map[string]bool
 }
 
@@ -53,9 +53,11 @@ func merge(findings []Finding) []Fix {
 	slices.SortStableFunc(m.drafts, func(a, b *draft) int {
 		return cmp.Or(cmp.Compare(m.subjects[a.key.user], m.subjects[b.key.user]), cmp.Compare(a.place(), b.place()))
 	})
+	m.byKey = nil // Each draft can then be freed as its objects are made.
 	fixes := make([]Fix, len(m.drafts))
 	for i, d := range m.drafts {
 		fixes[i] = d.finish()
+		m.drafts[i] = nil
 	}
 	return fixes
 }
@@ -68,7 +70,8 @@ func (m *merger) add(f *Finding, o *offer) {
 	}
 	// Critical grants get objects of their own, so that withholding them holds back nothing else.
 	var ordinary, critical *draft
-	for _, permission := range o.permissions {
+	for i := range o.permissions {
+		permission := &o.permissions[i]
 		part := &ordinary
 		if permission.risk == RiskCritical {
 			part = &critical
@@ -118,7 +121,7 @@ func newDraft(key mergeKey, first *offer) *draft {
 		fix.Subject = key.receiver
 	}
 	fix.Headline, fix.Summary = key.gist.worded()
-	return &draft{Fix: fix, key: key, granted: map[Request]int{}, said: map[string]bool{}}
+	return &draft{Fix: fix, key: key, said: map[string]bool{}}
 }
 
 func (d *draft) place() int {
@@ -149,19 +152,34 @@ func (d *draft) word(into *[]string, sentences []fmt.Stringer) {
 	}
 }
 
-func (d *draft) grant(permission ratedPermission) {
+func (d *draft) grant(permission *ratedPermission) {
 	d.Risk = higher(d.Risk, permission.risk)
 	d.say(&d.Warnings, permission.exposes)
-	at, seen := d.granted[permission.Request]
-	if !seen {
-		d.granted[permission.Request] = len(d.Grants)
-		d.Grants = append(d.Grants, permission.Grant)
-	} else if permission.Inferred == "" {
-		d.Grants[at] = permission.Grant // What one finding infers, another was denied.
+	d.offered = append(d.offered, &permission.Grant)
+}
+
+// distinct gives each request once, in the order first seen.
+func distinct(offered []*Grant) []Grant {
+	var kept []*Grant
+	places := map[Request]int{}
+	for _, g := range offered {
+		at, seen := places[g.Request]
+		if !seen {
+			places[g.Request] = len(kept)
+			kept = append(kept, g)
+		} else if g.Inferred == "" {
+			kept[at] = g // What one finding infers, another was denied.
+		}
 	}
+	grants := slices.Grow([]Grant(nil), len(kept))
+	for _, g := range kept {
+		grants = append(grants, *g)
+	}
+	return grants
 }
 
 func (d *draft) finish() Fix {
+	d.Grants = distinct(d.offered)
 	switch {
 	case len(d.Grants) == 0:
 	case d.key.withheld:

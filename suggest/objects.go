@@ -79,6 +79,9 @@ func Rules(grants []Grant) []rbacv1.PolicyRule {
 
 // rolesFor gives each namespace of the grants its own role and binding.
 func rolesFor(id rbac.Identity, grants []Grant, origin grantOrigin) []Object {
+	if every(grants, func(g Grant) bool { return g.Namespace == grants[0].Namespace }) {
+		return pairFor(id, grants, reasonFor(id, grants, origin), "") // This spares a copy of the grants.
+	}
 	byNamespace := map[string][]Grant{}
 	for _, g := range grants {
 		byNamespace[g.Namespace] = append(byNamespace[g.Namespace], g)

@@ -15,10 +15,10 @@ import (
 const (
 	// startPercent puts the first collection at 32 MB.
 	startPercent = 800
-	// mostGarbage is how far a heap may grow between collections, unless that is under leastPercent of it.
-	// The percentage keeps the collector's work in proportion to the program's.
-	mostGarbage  = 32 << 20
-	leastPercent = 15
+	// ceiling is the soft limit on the runtime's memory while the live heap is at most fitsUnderCeiling.
+	// Unlike a low percentage, a limit costs a small heap nothing, and has free pages returned at once.
+	ceiling          = 240 << 20
+	fitsUnderCeiling = 200 << 20
 )
 
 var (
@@ -33,36 +33,42 @@ func init() {
 		return
 	}
 	debug.SetGCPercent(startPercent)
-	afterNextCollection()
+	afterNextCollection(settle)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		afterNextCollection(moveLimit)
+	}
 }
 
-func afterNextCollection() { runtime.AddCleanup(new([64]byte), settle, struct{}{}) }
+func afterNextCollection(run func()) {
+	runtime.AddCleanup(new([64]byte), func(struct{}) { run() }, struct{}{})
+}
 
-func settle(struct{}) {
+func settle() {
 	mu.Lock()
 	defer mu.Unlock()
 	isSteady = true
-	pace()
-	afterNextCollection()
+	debug.SetGCPercent(steadyPercent)
 }
 
-func pace() {
+func moveLimit() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(percentFor(live[0].Value.Uint64(), steadyPercent))
+	debug.SetMemoryLimit(limitFor(int64(live[0].Value.Uint64())))
+	afterNextCollection(moveLimit)
 }
 
-func percentFor(liveBytes uint64, steady int) int {
-	allowed := int(100 * mostGarbage / max(liveBytes, 1<<20))
-	return min(steady, max(allowed, leastPercent))
+// limitFor rises faster than the heap, which keeps the collector's work in proportion to the program's.
+func limitFor(liveBytes int64) int64 {
+	excess := max(0, liveBytes-fitsUnderCeiling)
+	return ceiling + excess*3/2
 }
 
-// SetSteady is [debug.SetGCPercent] for after the start, while the heap is small. GOGC stands over it.
+// SetSteady is [debug.SetGCPercent] for after the start. GOGC stands over it.
 func SetSteady(percent int) {
 	mu.Lock()
 	defer mu.Unlock()
 	steadyPercent = percent
 	if isSteady {
-		pace()
+		debug.SetGCPercent(percent)
 	}
 }

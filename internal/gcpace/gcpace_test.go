@@ -2,10 +2,10 @@ package gcpace
 
 import "testing"
 
-func TestALargeHeapGrowsLessBetweenCollections(t *testing.T) {
-	for liveMiB, want := range map[uint64]int{0: 200, 10: 200, 64: 50, 160: 20, 4000: leastPercent} {
-		if got := percentFor(liveMiB<<20, 200); got != want {
-			t.Errorf("%d MiB may grow by %d%%, want %d%%", liveMiB, got, want)
+func TestTheLimitLeavesRoomAboveAnyHeap(t *testing.T) {
+	for liveMiB, want := range map[int64]int64{0: 240, 200: 240, 400: 540, 4000: 5940} {
+		if got := limitFor(liveMiB<<20) >> 20; got != want {
+			t.Errorf("the limit for %d MiB is %d, want %d", liveMiB, got, want)
 		}
 	}
 }

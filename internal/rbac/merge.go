@@ -2,7 +2,6 @@ package rbac
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,38 +13,47 @@ import (
 // Merge writes permissions of one scope as few rules, without allowing anything more.
 // Two rules merge only when they differ in one field alone.
 func Merge(permissions []Request) []rbacv1.PolicyRule {
-	verbs := verbsByTarget(permissions)
-	var rules []rbacv1.PolicyRule
-	for _, target := range slices.SortedFunc(maps.Keys(verbs), compareTargets) {
-		rules = append(rules, ruleFor(target, verbs[target]))
-	}
+	rules := ruleForEachTarget(permissions)
 	rules = mergeBy(rules, func(r *rbacv1.PolicyRule) *[]string { return &r.ResourceNames })
 	rules = mergeBy(rules, func(r *rbacv1.PolicyRule) *[]string { return &r.Resources })
 	return mergeBy(rules, func(r *rbacv1.PolicyRule) *[]string { return &r.NonResourceURLs })
 }
 
-// verbsByTarget leaves out a named permission where the same one is given for every name.
-func verbsByTarget(permissions []Request) map[Request][]string {
-	given := map[Request]bool{}
-	for _, r := range permissions {
-		given[r] = true
+// ruleForEachTarget leaves out a named permission where the same one is given for every name.
+// It sorts pointers, because a map of 50,000 requests takes 20 MB.
+func ruleForEachTarget(permissions []Request) []rbacv1.PolicyRule {
+	sorted := make([]*Request, len(permissions))
+	for i := range permissions {
+		sorted[i] = &permissions[i]
 	}
-	verbs := map[Request][]string{}
-	for r := range given {
-		unnamed := r
-		unnamed.Name = ""
-		if r.Name != "" && given[unnamed] {
-			continue
+	slices.SortFunc(sorted, func(a, b *Request) int { return compareTargets(*a, *b) })
+	rules := make([]rbacv1.PolicyRule, 0, len(sorted))
+	// A target for every name sorts just before the named ones.
+	var unnamed Request
+	var onEveryName []string
+	for len(sorted) > 0 {
+		target := *sorted[0]
+		var verbs []string
+		for len(sorted) > 0 && compareTargets(*sorted[0], target) == 0 {
+			verbs = append(verbs, sorted[0].Verb)
+			sorted = sorted[1:]
 		}
-		target := r
-		target.Verb = ""
-		verbs[target] = append(verbs[target], r.Verb)
+		slices.SortFunc(verbs, compareVerbs)
+		verbs = slices.Compact(verbs)
+		unnamed.Name = target.Name
+		if target.Name == "" {
+			unnamed, onEveryName = target, verbs
+		} else if compareTargets(unnamed, target) == 0 {
+			verbs = slices.DeleteFunc(verbs, func(verb string) bool { return slices.Contains(onEveryName, verb) })
+		}
+		if len(verbs) > 0 {
+			rules = append(rules, ruleFor(target, verbs))
+		}
 	}
-	return verbs
+	return rules
 }
 
 func ruleFor(target Request, verbs []string) rbacv1.PolicyRule {
-	slices.SortFunc(verbs, compareVerbs)
 	rule := rbacv1.PolicyRule{Verbs: verbs}
 	if target.Path != "" {
 		rule.NonResourceURLs = []string{target.Path}
