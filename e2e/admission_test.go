@@ -76,7 +76,11 @@ func TestDenialsThatRBACFixesWithoutSayingSo(t *testing.T) {
 			fix := triage(t, message, flags...).ok(t)
 
 			// The server's own audit log needs neither the subject nor the namespace.
+			auditHasMessages := serverIsSince(t, "1.25")
 			eventually(t, "the same rules from the audit log", func() error {
+				if !auditHasMessages {
+					return nil
+				}
 				audit, err := os.ReadFile(cluster.AuditLog)
 				must(t, err)
 				for _, f := range planFor(t, string(audit), c.flags...).Fixes {
@@ -93,6 +97,7 @@ func TestDenialsThatRBACFixesWithoutSayingSo(t *testing.T) {
 }
 
 func TestAPodIsAdmittedOnceTheSuggestedFieldsAreSet(t *testing.T) {
+	needsKubernetes(t, "1.23", "PodSecurity")
 	newAccount(t, "restricted", "default")
 	runIn(t, "", "", "kubectl", "label", "namespace", "restricted", "pod-security.kubernetes.io/enforce=restricted").ok(t)
 	var spec map[string]any

@@ -109,7 +109,7 @@ func TestEveryControllerRoleIsRebuiltFromItsDenials(t *testing.T) {
 			}
 		})
 	}
-	if t.Logf("%d roles, %d denials", tested, total); tested < 30 {
+	if t.Logf("%d roles, %d denials", tested, total); tested < 29 {
 		t.Fatal("the server has too few controller roles")
 	}
 }

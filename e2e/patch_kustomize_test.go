@@ -37,6 +37,7 @@ func newOverlaid(t *testing.T, namespace string, files map[string]string) reposi
 const opInBase = "{kind: ServiceAccount, name: op, namespace: system}"
 
 func TestPatchKustomize(t *testing.T) {
+	needsKubernetes(t, "1.21", "kubectl's Kustomize 4")
 	o := newOverlaid(t, "kustomized", map[string]string{
 		"base/role.yaml":    role("Role", "system", "op", "apiGroups: ['']\n  resources: [pods]\n  verbs: [list]"),
 		"base/binding.yaml": binding("RoleBinding", "system", "op", "Role", "op", opInBase),
@@ -55,6 +56,7 @@ func TestPatchKustomize(t *testing.T) {
 }
 
 func TestPatchKustomizeFromItsBaseAlone(t *testing.T) {
+	needsKubernetes(t, "1.21", "kubectl's Kustomize 4")
 	o := newOverlaid(t, "based", map[string]string{
 		"base/role.yaml":    role("Role", "system", "op", "apiGroups: ['']\n  resources: [pods]\n  verbs: [list]"),
 		"base/binding.yaml": binding("RoleBinding", "system", "op", "Role", "op", opInBase),
@@ -65,6 +67,7 @@ func TestPatchKustomizeFromItsBaseAlone(t *testing.T) {
 }
 
 func TestPatchKubebuilder(t *testing.T) {
+	needsKubernetes(t, "1.21", "kubectl's Kustomize 4")
 	o := newOverlaid(t, "generated", map[string]string{
 		"go.mod": "module op\n\ngo 1.22\n",
 		"op.go": `package op

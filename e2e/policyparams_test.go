@@ -40,6 +40,7 @@ func newPolicyWriter(t *testing.T, name string) account {
 var policyDryRun = metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 
 func TestPolicyParamKind(t *testing.T) {
+	needsKubernetes(t, "1.30", "a ValidatingAdmissionPolicy")
 	a := newPolicyWriter(t, "policy-writer")
 	write := func() error {
 		return errorOf(a.AdmissionregistrationV1().ValidatingAdmissionPolicies().Create(t.Context(), paramsPolicy("by-kind"), policyDryRun))
@@ -58,6 +59,7 @@ func TestPolicyParamKind(t *testing.T) {
 }
 
 func TestPolicyParamRef(t *testing.T) {
+	needsKubernetes(t, "1.30", "a ValidatingAdmissionPolicy")
 	policies := cluster.Admin.AdmissionregistrationV1().ValidatingAdmissionPolicies()
 	for name, c := range map[string]struct {
 		ref  admissionv1.ParamRef

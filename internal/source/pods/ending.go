@@ -11,7 +11,7 @@ import (
 	"github.com/rbactriage/rbactriage/internal/outcome"
 )
 
-var errInterrupted = errors.New("stopped before everything was read")
+var errInterrupted error = outcome.Interruption("stopped before everything was read")
 
 // progress is what a tail's attempts have come to.
 type progress struct {
@@ -106,7 +106,7 @@ func (t *tail) shortfall() error {
 		t.warnOfDeletion()
 		return nil
 	}
-	return errors.New("no answer had come when reading stopped")
+	return outcome.Interruption("no answer had come when reading stopped")
 }
 
 // wentWithItsPod recognises a followed log that the kubelet removed because its pod is being deleted.
@@ -134,7 +134,7 @@ func (t *tail) warnOfFailure(ctx context.Context, cause error) {
 }
 
 func (t *tail) describe(cause error) error {
-	if errors.Is(cause, errInterrupted) {
+	if errors.Is(cause, errInterrupted) { // It names no log, so thousands give one notice.
 		return cause
 	}
 	return t.withNeeds(fmt.Errorf("reading the log of %s: %w", t.feed.Name(), cause))
@@ -142,15 +142,15 @@ func (t *tail) describe(cause error) error {
 
 // reasonScope names a cause that many logs share. It is zero for a cause of one log alone.
 type reasonScope struct {
-	userRefused, interrupted bool
-	refusingNode             string
+	userRefused  bool
+	refusingNode string
 }
 
 func scopeOf(cause error) reasonScope {
 	if refusal, ok := errors.AsType[*kubeletRefusalError](cause); ok {
 		return reasonScope{refusingNode: refusal.node}
 	}
-	return reasonScope{userRefused: apierrors.IsForbidden(cause), interrupted: errors.Is(cause, errInterrupted)}
+	return reasonScope{userRefused: apierrors.IsForbidden(cause)}
 }
 
 // reasons keeps a cause that many logs share from being told for each.
