@@ -103,6 +103,16 @@ func TestASignalDuringTheDiagnosisStillGivesTheResult(t *testing.T) {
 	requireNoBindings(t, a)
 }
 
+func TestASignalFailsShrink(t *testing.T) {
+	entry := `{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"1","stage":"ResponseComplete","verb":"list","user":{"username":"amy"},` +
+		`"objectRef":{"resource":"pods","namespace":"default"},"responseStatus":{"code":200},"annotations":{"authorization.k8s.io/decision":"allow"}}`
+	log := filepath.Join(t.TempDir(), "audit.log")
+	must(t, os.WriteFile(log, []byte(entry), 0o600))
+	isHeld := func(*http.Request) bool { return true }
+	interruptAt(t, isHeld, time.Hour, "shrink", log, "--from-cluster").expect(t, 2, "none is given")
+	interruptAt(t, isHeld, time.Hour, "shrink", log, "--from-cluster", "--subject", "amy").expect(t, 2, "none is given")
+}
+
 func TestAnIdenticalApplyAtTheSameTime(t *testing.T) {
 	a := newAccount(t, "raced", "op")
 	isRehearsal := func(r *http.Request) bool { return r.URL.Query().Has("dryRun") }
@@ -130,6 +140,7 @@ func TestApplySaysWhatStands(t *testing.T) {
 		t.Error(got.stderr)
 	}
 	triage(t, a.denial("c")+critical, "--apply", "--yes", "--exit-code").expect(t, 1)
+	triage(t, a.denial("c"), "-", "missing.log", "--apply", "--yes").expect(t, 2, "are allowed now\nrbactriage: of 2 sources, 1 was unread")
 	triage(t, critical, "--apply", "--yes", "--exit-code").expect(t, 1, "nothing to apply", "still denied")
 	triage(t, a.denial("c"), "--apply", "--yes", "--exit-code").expect(t, 0, "are allowed now")
 	triage(t, a.deniedList(t, "pods", ""), "--apply", "--yes", "--exit-code", "--watch-namespace", a.namespace).expect(t, 1, "still denied until the workload is limited")

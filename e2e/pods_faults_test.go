@@ -85,6 +85,9 @@ func TestPodsEndInTheirTrueStates(t *testing.T) {
 		"unknown":  answer(http.StatusNotFound, "pod does not exist"),
 		"arriving": answer(http.StatusNotFound, "pod does not exist"),
 		"waiting":  answer(http.StatusBadRequest, `container "main" in pod "waiting" is waiting to start: ContainerCreating`),
+		"crashing": answer(http.StatusNotFound, "pod does not exist"),
+		"evicted":  answer(http.StatusBadRequest, `container "main" in pod "evicted" is terminated`),
+		"broken":   answer(http.StatusOK, stamped("starting\n")+"unexpected stream type"),
 		"mute":     stallAfter(""),
 		"stalled":  stallAfter(a.denial("stalled")),
 		"deleted": func(w http.ResponseWriter, r *http.Request) {
@@ -98,6 +101,8 @@ func TestPodsEndInTheirTrueStates(t *testing.T) {
 		k.fail(pod+"/main", fault)
 	}
 	setStatus(t, a, "unknown", isRunning)
+	setStatus(t, a, "crashing", `"restartCount": 5, "state": {"waiting": {"reason": "CrashLoopBackOff"}}`)
+	setStatus(t, a, "evicted", `"restartCount": 1, "state": {"terminated": {"reason": "ContainerStatusUnknown", "exitCode": 137}}`)
 	k.addPod(t, a, "whole", false)
 	k.write("whole/main", lostLog, 1) // A container may log the same words.
 	k.write("whole/main", a.denial("whole"), 1)
@@ -107,6 +112,7 @@ func TestPodsEndInTheirTrueStates(t *testing.T) {
 	requireStates(t, a, &sink, map[string]outcome.SourceState{
 		"whole": outcome.Read, "waiting": outcome.Read, "arriving": outcome.Read, "events": outcome.Read, "stalled": outcome.PartlyRead,
 		"lost": outcome.Unread, "refused": outcome.Unread, "unknown": outcome.Unread, "mute": outcome.Unread, "deleted": outcome.Unread,
+		"crashing": outcome.Unread, "evicted": outcome.Unread, "broken": outcome.PartlyRead,
 	})
 	if sink.Count("whole") != 1 || sink.Count("stalled") != 1 {
 		t.Errorf("got counts %v", sink.Counts)

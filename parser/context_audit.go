@@ -173,7 +173,8 @@ func (e *auditEntry) denialFromFields() (Denial, bool) {
 		return d, true
 	case e.refused && e.decision == "allow":
 		d.Kind = KindOther
-		d.Reason = "the audit entry does not record why"
+		d.Reason = reasonUnrecorded
+		d.Detail = readDetail(d.Kind, reasonText(d.Reason))
 		d.Message = "audit entry with code 403 and the decision allow"
 		return d, true
 	default:

@@ -52,6 +52,8 @@ const (
 	VariantParamRef Variant = "param-ref"
 	// VariantParamsUnresolved is a binding whose policy, or that policy's paramKind, the server could not find.
 	VariantParamsUnresolved Variant = "params-unresolved"
+	// VariantUnrecorded is an audit entry that has the refusal's code and not its message, as older servers write them.
+	VariantUnrecorded Variant = "unrecorded"
 
 	VariantQuotaExceeded   Variant = "quota-exceeded"
 	VariantQuotaUndeclared Variant = "quota-undeclared"

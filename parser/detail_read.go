@@ -34,9 +34,21 @@ func readDetail(kind Kind, reason reasonText) *Detail {
 		return readLimitRangeDetail(reason)
 	case KindNodeRestriction:
 		return readNodeRestrictionDetail(reason)
+	case KindOther:
+		return readOtherDetail(reason)
 	default:
 		return nil
 	}
+}
+
+// reasonUnrecorded stands for the message that an audit entry lacks.
+const reasonUnrecorded = "the audit entry does not record why"
+
+func readOtherDetail(reason reasonText) *Detail {
+	if reason == reasonUnrecorded {
+		return &Detail{Variant: VariantUnrecorded}
+	}
+	return nil
 }
 
 func readEscalationDetail(reason reasonText) *Detail {

@@ -29,6 +29,10 @@ func (p *planner) advise(r *refusal) advice {
 	if adviser, ok := advisers[r.Kind]; ok {
 		return adviser(p, r)
 	}
+	if r.detail.Variant == parser.VariantUnrecorded {
+		return notRBAC(particular("RBAC allowed the request for %s, and a later check refused it. The audit entry does not record which.", r.refused()),
+			tell("Pass the error that the client got. If it is about a role, a binding or an owner reference, a grant may still be the fix."))
+	}
 	return notRBAC(particular("The API server refused %s for a reason that is not RBAC's, so a role will not help.", r.refused()), r.quote())
 }
 

@@ -53,6 +53,7 @@ func (a *app) applyPlan(ctx context.Context, session *triage.Session, plan sugge
 	if closing := applied.Closing(); closing != "" {
 		a.say(closing)
 	}
+	a.sayGap(session)
 	run := session.Outcome(plan)
 	run.Grants = applied.Grants
 	if plan.Shrink == nil {

@@ -14,7 +14,7 @@ import (
 func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	if len(plan.Findings) == 0 && plan.Shrink == nil {
 		a.sayNothingFound(session, len(plan.Hints))
-	} else {
+	} else if !a.apply { // Applying has the last word.
 		defer a.sayGap(session)
 	}
 	format := a.output.format()
@@ -78,6 +78,10 @@ func (a *app) sayNothingFound(session *triage.Session, hints int) {
 	status := session.Status()
 	if gap := status.Reading.Gap(); gap != "" {
 		a.say("no all clear: " + gap + nothingIn(status.Lines) + leadIntoHints(hints))
+		return
+	}
+	if status.Sources == 0 {
+		a.say("there was nothing to read")
 		return
 	}
 	read := counted(status.Lines, "line") + " from " + counted(int64(status.Sources), "source")

@@ -51,7 +51,9 @@ func (a *app) runUntilQuiet(ctx context.Context, in input, roster *pods.Roster) 
 	}
 
 	run.MergeBatches(closing, func(merges []fixes.Merge) error { return a.confirmBatchMerge(in.client, merges, runErr) })
-	result := run.Finish(closing)
+	reviewing, cancel := hurriedIf(closing, errors.Is(runErr, triage.ErrInterrupted))
+	result := run.Finish(reviewing)
+	cancel()
 	stopClosing()
 	if err := a.printQuietResult(session, &result); err != nil {
 		session.Notices.Fail(err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/gcpace"
@@ -70,8 +71,9 @@ func (a *app) startSession(ctx context.Context, in input, printNotices bool) *tr
 
 // conclude plans for all that was read, prints the plan, and applies it if asked.
 func (a *app) conclude(ctx context.Context, session *triage.Session, interrupted bool) error {
-	if a.diagnose(ctx, session, interrupted) {
-		interrupted = true
+	interrupted = a.diagnose(ctx, session, interrupted)
+	if interrupted && session.Input.Usage != nil {
+		return errShrinkInterrupted
 	}
 	var unable error
 	if a.apply && interrupted {
@@ -94,10 +96,15 @@ func (a *app) conclude(ctx context.Context, session *triage.Session, interrupted
 
 var errInterrupted = errors.New("interrupted")
 
-// diagnose gives way to a signal, since there is an answer without it. After an earlier signal, its failure is only a warning.
+// lastAnswerWait is how long the cluster is waited for once the user has asked to stop.
+const lastAnswerWait = 3 * time.Second
+
+// diagnose gives way to a signal, since there is an answer without it. It reports whether one has come, now or before.
 func (a *app) diagnose(ctx context.Context, session *triage.Session, isStopping bool) (interrupted bool) {
 	ctx, stop := terminal.UntilSignal(ctx)
 	defer stop()
+	ctx, cancel := hurriedIf(ctx, isStopping)
+	defer cancel()
 	err := session.Cluster.Diagnose(ctx)
 	interrupted = ctx.Err() != nil
 	switch {
@@ -109,7 +116,14 @@ func (a *app) diagnose(ctx context.Context, session *triage.Session, isStopping 
 	default:
 		session.Notices.Fail(fmt.Errorf("%w; the answer below is from the message alone", err))
 	}
-	return interrupted
+	return interrupted || isStopping
+}
+
+func hurriedIf(ctx context.Context, isStopping bool) (context.Context, context.CancelFunc) {
+	if isStopping {
+		return context.WithTimeout(ctx, lastAnswerWait)
+	}
+	return context.WithCancel(ctx)
 }
 
 // exitFor ends the program with the code for how a run ended.

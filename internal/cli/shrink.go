@@ -27,6 +27,8 @@ Examples:
 
 It never removes anything itself.`
 
+var errShrinkInterrupted = errors.New("interrupted; a result from part of the log or of the evidence would mislead, so none is given")
+
 func (a *app) shrinkCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "shrink [FILE | DIR | -]...",
@@ -72,7 +74,7 @@ func (a *app) shrink(ctx context.Context, in input) error {
 		return err
 	}
 	if reading.Err() != nil {
-		return errors.New("interrupted; a role from part of the log would lack permissions, so none is given")
+		return errShrinkInterrupted
 	}
 	stop()
 	if err := session.Input.Usage.Err(); err != nil {
@@ -95,7 +97,9 @@ func (a *app) shrink(ctx context.Context, in input) error {
 }
 
 func (a *app) listGaps(ctx context.Context, session *triage.Session) error {
-	a.diagnose(ctx, session, false)
+	if interrupted := a.diagnose(ctx, session, false); interrupted {
+		return errShrinkInterrupted
+	}
 	all := session.Gaps()
 	gaps := slices.DeleteFunc(slices.Clone(all), func(s *suggest.Shrink) bool { return builtin.InControlPlane(s.Subject) })
 	if len(gaps) == 0 {

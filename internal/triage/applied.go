@@ -48,6 +48,8 @@ func (a Applied) grantsExplain(item *Item) bool {
 func (a Applied) Closing() string {
 	confirmed := len(a.Grants.In(outcome.Confirmed))
 	switch {
+	case len(a.Plan.Objects()) == 0 && len(a.Standing) > 0:
+		return fmt.Sprintf("nothing to apply; findings that stand: %d of %d", len(a.Standing), len(a.Plan.Findings))
 	case len(a.Plan.Objects()) == 0:
 		return "nothing to apply"
 	case len(a.Grants) == 0:

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +20,8 @@ var runtimeFailures = []string{
 	"failed to try resolving symlinks in path ",
 	"failed to open log file ",
 	"failed to read log file ",
+	"failed to create fsnotify watcher: ",
+	"failed to watch file ",
 }
 
 // lostLogError means that a node has no log for a container that ran there.
@@ -41,6 +44,15 @@ func runtimeFailure(line []byte) error {
 	return nil
 }
 
+// trailingFailure takes for an error whatever follows a log's stamped lines with no timestamp of its own. A cut timestamp starts with a digit.
+func trailingFailure(rest []byte) error {
+	rest = bytes.TrimSpace(rest)
+	if len(rest) == 0 || unicode.IsDigit(rune(rest[0])) {
+		return nil
+	}
+	return &lostLogError{string(rest)}
+}
+
 // kubeletRefusalError means that a kubelet refused the API server, which had accepted the user.
 type kubeletRefusalError struct {
 	node   string
@@ -58,6 +70,7 @@ func (e *kubeletRefusalError) Error() string {
 
 var (
 	errNotStarted = errors.New("the container has not started")
+	errNoRunsLog  = &lostLogError{"it has no log of any of the container's runs"}
 	errPodDeleted = errors.New("the pod was deleted")
 )
 

@@ -31,6 +31,9 @@ func (t *tail) attempt(ctx context.Context) (advanced bool) {
 	if advanced {
 		t.progress.failures = 0
 	}
+	if errors.Is(err, errNotStarted) && t.hasRestarted() && !t.connected && !t.hasReadPrevious {
+		err = errNoRunsLog
+	}
 	t.progress.reachedEnd = false
 	switch {
 	case errors.Is(err, errCutOnPurpose):
@@ -127,10 +130,11 @@ func (t *tail) readPrevious(ctx context.Context) error {
 		return explain(err, t.pod, t.node, t.hasRun())
 	}
 	defer stream.Close()
-	if !t.connected {
+	err = t.copyLines(stream, logPart{reachesEnd: true})
+	if err == nil && !t.connected {
+		t.hasReadPrevious = true
 		t.entry.sawLog(LogRead) // A container in back-off may have no other log.
 	}
-	err = t.copyLines(stream, logPart{reachesEnd: true})
 	if !isLostLog(err) {
 		return err
 	}

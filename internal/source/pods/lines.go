@@ -39,6 +39,11 @@ func (t *tail) copyLines(stream io.Reader, part logPart) error {
 		if failure := runtimeFailure(line); failure != nil {
 			return failure
 		}
+		if errors.Is(err, io.EOF) && !at.IsZero() {
+			if failure := trailingFailure(line); failure != nil {
+				return failure
+			}
+		}
 		if err != nil {
 			line = t.finishLastLine(line, err, part)
 		}

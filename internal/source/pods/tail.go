@@ -54,6 +54,8 @@ type tail struct {
 	start *metav1.Time
 	// connected says that the current log has been opened before.
 	connected bool
+	// hasReadPrevious says that the log from before a restart was read until then.
+	hasReadPrevious bool
 	// unfinished is a last line that came without its newline.
 	unfinished []byte
 }
