@@ -2,6 +2,7 @@ package suggest
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -21,6 +22,10 @@ type Bundle struct {
 	Withheld bool
 
 	key bundleKey
+	// These are what MakeObjects needs beside the grants.
+	name    string
+	origin  grantOrigin
+	extends Source
 }
 
 type bundleKey struct {
@@ -32,19 +37,36 @@ type bundleKey struct {
 }
 
 // Objects returns what the recommended fixes add, as one role and binding for each subject and scope.
-func (p Plan) Objects() []Object {
-	var all []Object
-	for _, bundle := range p.Bundles() {
-		if !bundle.Withheld {
-			all = append(all, bundle.Objects...)
+func (p Plan) Objects() []Object { return slices.Collect(p.EachObject()) }
+
+// EachObject is [Plan.Objects] for a caller that need not hold them all. It makes each pair as it is reached.
+func (p Plan) EachObject() iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		for _, bundle := range p.BareBundles() {
+			if bundle.Withheld {
+				continue
+			}
+			for _, object := range bundle.MakeObjects() {
+				if !yield(object) {
+					return
+				}
+			}
 		}
 	}
-	return all
 }
 
 // Bundles merges the recommended fixes' grants, and drops each that another covers.
 func (p Plan) Bundles() []Bundle {
-	var b bundler
+	bundles := p.BareBundles()
+	for i := range bundles {
+		bundles[i].Objects = bundles[i].MakeObjects()
+	}
+	return bundles
+}
+
+// BareBundles is [Plan.Bundles] with the objects left to [Bundle.MakeObjects]. They are most of a bundle's size.
+func (p Plan) BareBundles() []Bundle {
+	b := bundler{bundles: make([]Bundle, 0, p.recommendedRoles())}
 	for i := range p.Fixes {
 		if fix := &p.Fixes[i]; fix.Recommended {
 			b.addFix(i, fix)
@@ -60,15 +82,36 @@ func (p Plan) Bundles() []Bundle {
 		if bundle.key.asGiven {
 			continue
 		}
-		id := rbac.Identify(bundle.Subject)
-		bundle.Objects = bundle.objects(reasonFor(id, bundle.Grants, p.Fixes[bundle.Fixes[0]].origin), namer.nameOf(bundle.key))
 		first := bundle.Fixes[0]
 		if first != extendsOf {
 			extendsOf, extends = first, p.Fixes[first].extends()
 		}
-		bundle.Objects[0].Extends = extends[bundle.key.namespace]
+		bundle.name = namer.nameOf(bundle.key)
+		bundle.origin = p.Fixes[first].origin
+		bundle.extends = extends[bundle.key.namespace]
 	}
 	return bundles
+}
+
+// recommendedRoles estimates the bundles, so that a long list of them is not copied as it grows.
+func (p Plan) recommendedRoles() int {
+	roles := 0
+	for i := range p.Fixes {
+		if fix := &p.Fixes[i]; fix.Recommended {
+			roles += (len(fix.Objects) + len(fix.Withheld) + 1) / 2
+		}
+	}
+	return roles
+}
+
+// MakeObjects returns the bundle's Objects, and does not keep them.
+func (b *Bundle) MakeObjects() []Object {
+	if b.key.asGiven {
+		return b.Objects
+	}
+	objects := b.objects(reasonFor(rbac.Identify(b.Subject), b.Grants, b.origin), b.name)
+	objects[0].Extends = b.extends
+	return objects
 }
 
 // Consolidate gives permissions that a user holds already as one role and binding for each scope, the critical ones apart.
@@ -113,11 +156,13 @@ func (f *Fix) extends() map[string]Source {
 
 // readyRole is the role that the fix binds, if it has none of its own.
 func (f *Fix) readyRole() place {
-	objects := slices.Concat(f.Objects, f.Withheld)
-	if len(objects) != 1 || objects[0].RoleRef == nil {
+	if len(f.Objects)+len(f.Withheld) != 1 {
 		return place{}
 	}
-	binding := objects[0]
+	binding := slices.Concat(f.Objects, f.Withheld)[0]
+	if binding.RoleRef == nil {
+		return place{}
+	}
 	return place{kind: ObjectKind(binding.RoleRef.Kind), namespace: binding.Metadata.Namespace, name: binding.RoleRef.Name}
 }
 
@@ -167,11 +212,9 @@ func (b *bundler) uncovered() []Bundle {
 	for _, own := range bySubject {
 		b.dropCovered(own)
 	}
-	var kept []Bundle
-	for _, bundle := range b.bundles {
-		if len(bundle.Grants) > 0 || bundle.key.asGiven {
-			kept = append(kept, bundle)
-		}
+	kept := slices.DeleteFunc(b.bundles, func(bundle Bundle) bool { return len(bundle.Grants) == 0 && !bundle.key.asGiven })
+	if len(kept) == 0 {
+		return nil
 	}
 	return kept
 }

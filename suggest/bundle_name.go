@@ -59,8 +59,8 @@ func (k *knowledge) warnOfName(plan Plan) {
 	if plan.name == "" {
 		return
 	}
-	for _, bundle := range plan.Bundles() {
-		object := bundle.Objects[0]
+	for _, bundle := range plan.BareBundles() {
+		object := bundle.MakeObjects()[0]
 		warning := fmt.Sprintf("kubectl apply replaces an earlier role or binding named %s, and takes away what only that one gave", object.Metadata.Name)
 		if k.hasRole(object) {
 			warning = fmt.Sprintf("%s exists already: kubectl apply replaces its rules, and takes away what only they gave", object)

@@ -2,6 +2,7 @@ package suggest_test
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -96,5 +97,58 @@ func TestAnObjectIsIntactUntilItIsEdited(t *testing.T) {
 				t.Errorf("%s is intact after an edit", object)
 			}
 		}
+	}
+}
+
+// planOfAccounts has an ordinary and a critical denial for each account.
+func planOfAccounts(accounts int, options suggest.Options) suggest.Plan {
+	var requests []suggest.Request
+	for n := range accounts {
+		user := fmt.Sprint("system:serviceaccount:shop:op-", n)
+		requests = append(requests,
+			suggest.Request{User: user, Verb: "list", Resource: "pods", Namespace: "shop"},
+			suggest.Request{User: user, Verb: "impersonate", Resource: "users"})
+	}
+	return suggest.ForRequests(requests, options)
+}
+
+func TestBareBundlesMakeObjectsOnlyWhenAsked(t *testing.T) {
+	plan := planOfAccounts(2, suggest.Options{Name: "mine"})
+	var names []string
+	for _, bundle := range plan.BareBundles() {
+		names = append(names, bundle.MakeObjects()[0].Metadata.Name)
+		if bundle.Objects != nil {
+			t.Errorf("a bare bundle holds %v", bundle.Objects)
+		}
+	}
+	const want = "mine-shop.op-0 mine-shop.op-0-withheld mine-shop.op-1 mine-shop.op-1-withheld"
+	if got := strings.Join(names, " "); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestEachObjectStopsWithItsCaller(t *testing.T) {
+	plan := planOfAccounts(2, suggest.Options{})
+	for object := range plan.EachObject() {
+		if want := plan.Fixes[0].Objects[0]; !reflect.DeepEqual(object, want) {
+			t.Errorf("got %+v, want %+v", object, want)
+		}
+		break
+	}
+}
+
+func TestOnlyOneSubjectsFixesShareLabels(t *testing.T) {
+	subjects := map[uintptr]string{}
+	for _, fix := range planOfAccounts(3, suggest.Options{}).Fixes {
+		for _, object := range append(fix.Objects, fix.Withheld...) {
+			labels := object.Metadata.Labels
+			subjects[reflect.ValueOf(labels).Pointer()] = fix.Subject
+			if got := "system:serviceaccount:" + strings.Replace(labels[suggest.LabelSubject], ".", ":", 1); got != fix.Subject {
+				t.Errorf("an object for %s has the labels %v", fix.Subject, labels)
+			}
+		}
+	}
+	if len(subjects) != 3 {
+		t.Errorf("3 subjects have %d maps of labels: %v", len(subjects), subjects)
 	}
 }

@@ -23,12 +23,30 @@ type Object struct {
 	Extends Source `json:"-"`
 }
 
-// Metadata is the part of ObjectMeta that a fix sets.
+var apiVersion = rbacv1.SchemeGroupVersion.String()
+
+// Metadata is the part of ObjectMeta that a fix sets. Objects share equal maps, so clone one before changing it.
 type Metadata struct {
 	Name        string            `json:"name"`
 	Namespace   string            `json:"namespace,omitempty"`
 	Labels      map[string]string `json:"labels"`
 	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// sharer lets an object use the maps of the one before it, where they are equal. Even a map of one entry takes 336 bytes.
+type sharer struct{ last Metadata }
+
+func (s *sharer) share(objects []Object) {
+	for i := range objects {
+		m := &objects[i].Metadata
+		if maps.Equal(m.Labels, s.last.Labels) {
+			m.Labels = s.last.Labels
+		}
+		if maps.Equal(m.Annotations, s.last.Annotations) {
+			m.Annotations = s.last.Annotations
+		}
+		s.last = *m
+	}
 }
 
 // ObjectKind is one of RBAC's four kinds.
@@ -97,7 +115,7 @@ func rolesFor(id rbac.Identity, grants []Grant, origin grantOrigin) []Object {
 // pairFor gives the role and binding for grants of one scope. With no name, they are named after their content.
 func pairFor(id rbac.Identity, grants []Grant, reason, name string) []Object {
 	namespace := grants[0].Namespace
-	role := Object{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: roleKindIn(namespace), Rules: Rules(grants)}
+	role := Object{APIVersion: apiVersion, Kind: roleKindIn(namespace), Rules: Rules(grants)}
 	role.Metadata = metadataFor(id, namespace, role.digestFor(id), reason, name)
 	binding := bindingTo(id, place{kind: role.Kind, namespace: namespace, name: role.Metadata.Name})
 	binding.Metadata = role.Metadata
@@ -117,7 +135,7 @@ func bindingTo(id rbac.Identity, role place) Object {
 		kind = KindClusterRoleBinding
 	}
 	return Object{
-		APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: kind,
+		APIVersion: apiVersion, Kind: kind,
 		RoleRef:  &rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: string(role.kind), Name: role.name},
 		Subjects: []rbacv1.Subject{id.Subject()},
 	}

@@ -36,7 +36,7 @@ func writeJSON(out Writer, plan suggest.Plan, indent string) {
 	document.field("version", jsonVersion)
 	listField(document, "findings", plan.Findings)
 	listField(document, "fixes", plan.Fixes)
-	listField(document, "objects", plan.Objects())
+	sequenceField(document, "objects", plan.EachObject())
 	listField(document, "hints", plan.Hints)
 	if plan.Shrink != nil {
 		document.field("shrink", plan.Shrink)

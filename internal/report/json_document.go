@@ -1,6 +1,10 @@
 package report
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"iter"
+	"slices"
+)
 
 // document writes a JSON object as encoding/json would, but holds only one item of a list at a time.
 type document struct {
@@ -23,13 +27,18 @@ func (d *document) field(name string, value any) {
 }
 
 func listField[T any](d *document, name string, items []T) {
+	sequenceField(d, name, slices.Values(items))
+}
+
+func sequenceField[T any](d *document, name string, items iter.Seq[T]) {
 	d.key(name)
 	d.raw("[")
-	for i := range items {
-		if i > 0 {
-			d.raw(",")
-		}
-		d.value(&items[i])
+	separator := ""
+	var item T // One variable, since its address escapes.
+	for item = range items {
+		d.raw(separator)
+		d.value(&item)
+		separator = ","
 	}
 	d.raw("]")
 }

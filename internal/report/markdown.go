@@ -103,14 +103,14 @@ func markdownChange(plan suggest.Plan, patch Patch, room int) string {
 		wrap(&remarks, "", safe.Line(remark))
 	}
 	change, flag := "", "-o diff"
-	switch objects := plan.Objects(); {
+	switch objects := objectsUpTo(plan, room); {
 	case patch.Err != nil:
 		wrap(&remarks, "", safe.Line(patch.Err.Error()))
 		change = "### No patch\n\n" + fenced("text", remarks.String())
 	case patch.Diff != "":
 		change = "### Patch\n\n" + fenced("text", remarks.String()) + fenced("diff", patch.Diff)
 	case len(objects) > 0:
-		change, flag = "### Objects to add\n\n"+fenced("yaml", manifestsUpTo(objects, room)), "-o yaml"
+		change, flag = "### Objects to add\n\n"+fenced("yaml", Manifests(objects)), "-o yaml"
 	}
 	if len(change) > room {
 		return fmt.Sprintf("**The change is too long for a comment.** `%s` prints it.\n", flag)
@@ -118,16 +118,18 @@ func markdownChange(plan suggest.Plan, patch Patch, room int) string {
 	return change
 }
 
-// manifestsUpTo stops at the first object that takes the text past a size.
-func manifestsUpTo(objects []suggest.Object, size int) string {
+// objectsUpTo stops at the first object that takes their manifests past a size.
+func objectsUpTo(plan suggest.Plan, size int) []suggest.Object {
+	var objects []suggest.Object
 	length := 0
-	for i := range objects {
-		length += len(Manifests(objects[i : i+1]))
+	for object := range plan.EachObject() {
+		objects = append(objects, object)
+		length += len(Manifests([]suggest.Object{object}))
 		if length > size {
-			return Manifests(objects[:i+1])
+			break
 		}
 	}
-	return Manifests(objects)
+	return objects
 }
 
 var backticks = regexp.MustCompile("`+")

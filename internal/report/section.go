@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -16,36 +17,49 @@ type section struct {
 	// lines are its explanation, less the advice that was given above.
 	lines        []string
 	alternatives []*suggest.Fix
-	// bundles are those to which it is the last to add.
-	bundles []suggest.Bundle
+	// bundles are those to which it is the last to add. They are bare.
+	bundles []*suggest.Bundle
 }
 
 // sections lists each subject's advice first, and then its grants, with those that share a role together.
-func sections(plan suggest.Plan) []section {
-	bundles := plan.Bundles()
-	order := sectionOrder(plan, bundles)
-	places := map[int]int{}
-	all := make([]section, len(order))
-	alternatives, said := alternativesIn(plan), sayings{}
-	shown := map[*suggest.Fix]bool{}
-	for place, index := range order {
-		fix := &plan.Fixes[index]
-		places[index] = place
-		all[place] = section{fix: fix, lines: said.explain(fix)}
-		for _, id := range fix.Findings {
-			for _, other := range alternatives[id] {
-				if !shown[other] {
-					shown[other] = true
-					all[place].alternatives = append(all[place].alternatives, other)
+// Each is worded as it is reached, since there may be 50,000.
+func sections(plan suggest.Plan) iter.Seq2[int, section] {
+	return func(yield func(int, section) bool) {
+		bundles := plan.BareBundles()
+		order := sectionOrder(plan, bundles)
+		completed := bundlesByLastPlace(bundles, order)
+		alternatives, said := alternativesIn(plan), sayings{}
+		shown := map[*suggest.Fix]bool{}
+		for place, index := range order {
+			fix := &plan.Fixes[index]
+			s := section{fix: fix, lines: said.explain(fix), bundles: completed[place]}
+			for _, id := range fix.Findings {
+				for _, other := range alternatives[id] {
+					if !shown[other] {
+						shown[other] = true
+						s.alternatives = append(s.alternatives, other)
+					}
 				}
+			}
+			if !yield(place, s) {
+				return
 			}
 		}
 	}
-	for _, bundle := range bundles {
-		last := slices.MaxFunc(bundle.Fixes, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
-		all[places[last]].bundles = append(all[places[last]].bundles, bundle)
+}
+
+// bundlesByLastPlace gives, for each place in the order, the bundles to which that fix is the last to add.
+func bundlesByLastPlace(bundles []suggest.Bundle, order []int) [][]*suggest.Bundle {
+	places := make(map[int]int, len(order))
+	for place, index := range order {
+		places[index] = place
 	}
-	return all
+	completed := make([][]*suggest.Bundle, len(order))
+	for i := range bundles {
+		last := slices.MaxFunc(bundles[i].Fixes, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
+		completed[places[last]] = append(completed[places[last]], &bundles[i])
+	}
+	return completed
 }
 
 // sectionOrder gives the recommended fixes' places in the plan.

@@ -24,7 +24,7 @@ func writeYAML(out Writer, plan suggest.Plan) {
 		s.comment(&pending, "# ")
 		for _, bundle := range s.bundles {
 			if bundle.Withheld {
-				pending.WriteString(indented("---\n"+Manifests(bundle.Objects), "# "))
+				pending.WriteString(indented("---\n"+Manifests(bundle.MakeObjects()), "# "))
 				continue
 			}
 			// The comments belong to the document below them.
@@ -32,7 +32,7 @@ func writeYAML(out Writer, plan suggest.Plan) {
 			if anyObject {
 				comments = "---\n" + strings.TrimPrefix(comments, "\n")
 			}
-			put(out, comments, Manifests(bundle.Objects))
+			put(out, comments, Manifests(bundle.MakeObjects()))
 			pending.Reset()
 			anyObject = true
 		}
