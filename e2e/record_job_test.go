@@ -159,10 +159,11 @@ func requireText(t testing.TB, text, want string) {
 	}
 }
 
+// manifestFile starts the file as YAML, since an older kubectl takes a leading brace for JSON.
 func manifestFile(t testing.TB, manifests string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "manifests.yaml")
-	must(t, os.WriteFile(path, []byte(manifests), 0o600))
+	must(t, os.WriteFile(path, []byte("---\n"+manifests), 0o600))
 	return path
 }
 
