@@ -94,7 +94,7 @@ func serveEchoPort(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-var upgrades = []struct{ name, websockets string }{{"websocket", "true"}, {"spdy", "false"}}
+var upgrades = []struct{ name, websockets, since string }{{"websocket", "true", "1.31"}, {"spdy", "false", "1.0"}}
 
 // requireUpgrade reads kubectl's verbose log, since kubectl falls back to SPDY, which is a POST, if a websocket fails.
 func requireUpgrade(t *testing.T, log, want string) {
@@ -113,6 +113,7 @@ func TestRecordExec(t *testing.T) {
 	for _, upgrade := range upgrades {
 		t.Run(upgrade.name, func(t *testing.T) {
 			t.Parallel()
+			needsKubernetes(t, upgrade.since, upgrade.name)
 			a := newAccount(t, "record-exec-"+upgrade.name, "debugger")
 			newEchoPod(t, a.namespace)
 			command := append([]string{"env", "KUBECTL_REMOTE_COMMAND_WEBSOCKETS=" + upgrade.websockets}, a.kubectl("exec", "-v=6", "-i", "web", "--", "cat")...)
@@ -146,6 +147,7 @@ func TestRecordPortForward(t *testing.T) {
 	for _, upgrade := range upgrades {
 		t.Run(upgrade.name, func(t *testing.T) {
 			t.Parallel()
+			needsKubernetes(t, upgrade.since, upgrade.name)
 			a := newAccount(t, "record-forward-"+upgrade.name, "debugger")
 			newEchoPod(t, a.namespace)
 			env := []string{"KUBECTL_PORT_FORWARD_WEBSOCKETS=" + upgrade.websockets}
