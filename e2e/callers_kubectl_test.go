@@ -23,6 +23,7 @@ func TestKubectlApplyFromItsErrorsAlone(t *testing.T) {
 }
 
 func TestKubectlDrainFromItsErrorsAlone(t *testing.T) {
+	needsKubernetes(t, "1.25", "a kubectl that names the drain on the denial's own line")
 	t.Parallel()
 	for name, c := range map[string]struct{ holds, reason string }{
 		"errors-drain": {`{apiGroups: [""], resources: [nodes], verbs: [get, patch]}`, "passes over a DaemonSet's pods"},
@@ -68,6 +69,7 @@ spec: {nodeName: %[1]s, terminationGracePeriodSeconds: 0, containers: [{name: ma
 `
 
 func TestKubectlDrainIsNotToldToWatchLess(t *testing.T) {
+	needsKubernetes(t, "1.25", "a kubectl that names the drain on the denial's own line")
 	t.Parallel()
 	a := newAccount(t, "drain-evidence", "drainer")
 	a.grant(t, `{apiGroups: [""], resources: [pods], verbs: [list]}`)

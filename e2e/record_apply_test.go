@@ -34,6 +34,7 @@ subjects: [{kind: ServiceAccount, name: app}]
 }
 
 func TestRecordKubectlApplyThenCreateAndChange(t *testing.T) {
+	needsKubernetes(t, "1.22", "a kubectl that names its command in a header")
 	t.Parallel()
 	for _, c := range []struct {
 		name, side string

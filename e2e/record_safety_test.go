@@ -75,6 +75,7 @@ func TestRecordAnswers401WithoutTheToken(t *testing.T) {
 }
 
 func TestRecordPassesOnARefusalThatNoGrantFixes(t *testing.T) {
+	needsKubernetes(t, "1.23", "PodSecurity")
 	t.Parallel()
 	a := newAccount(t, "record-restricted", "op")
 	asAdmin(t, a.kubectl("label", "namespace", a.namespace, "pod-security.kubernetes.io/enforce=restricted"))

@@ -43,6 +43,7 @@ func requireScheduling(t *testing.T, namespace string) {
 }
 
 func TestRecordKubeScheduler(t *testing.T) {
+	needsKubernetes(t, "1.25", "the scheduler's v1 configuration")
 	t.Parallel()
 	a := newAccount(t, "record-scheduler", "scheduler")
 	apply(t, `{apiVersion: v1, kind: Node, metadata: {name: record-scheduler}, status: {capacity: {pods: "10", cpu: "1", memory: 1Gi}}}`)

@@ -137,18 +137,10 @@ func TestEachObjectStopsWithItsCaller(t *testing.T) {
 	}
 }
 
-func TestOnlyOneSubjectsFixesShareLabels(t *testing.T) {
-	subjects := map[uintptr]string{}
-	for _, fix := range planOfAccounts(3, suggest.Options{}).Fixes {
-		for _, object := range append(fix.Objects, fix.Withheld...) {
-			labels := object.Metadata.Labels
-			subjects[reflect.ValueOf(labels).Pointer()] = fix.Subject
-			if got := "system:serviceaccount:" + strings.Replace(labels[suggest.LabelSubject], ".", ":", 1); got != fix.Subject {
-				t.Errorf("an object for %s has the labels %v", fix.Subject, labels)
-			}
-		}
-	}
-	if len(subjects) != 3 {
-		t.Errorf("3 subjects have %d maps of labels: %v", len(subjects), subjects)
+func TestACallerMayRelabelOneFix(t *testing.T) {
+	fixes := planOfAccounts(1, suggest.Options{AllowCritical: true}).Fixes
+	fixes[0].Objects[0].Metadata.Labels["mine"] = "yes"
+	if labels := fixes[1].Objects[0].Metadata.Labels; labels["mine"] != "" {
+		t.Errorf("another fix has the labels %v", labels)
 	}
 }

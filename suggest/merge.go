@@ -55,11 +55,8 @@ func merge(findings []Finding) []Fix {
 	})
 	m.byKey = nil // Each draft can then be freed as its objects are made.
 	fixes := make([]Fix, len(m.drafts))
-	var metadata sharer
 	for i, d := range m.drafts {
 		fixes[i] = d.finish()
-		metadata.share(fixes[i].Objects)
-		metadata.share(fixes[i].Withheld)
 		m.drafts[i] = nil
 	}
 	return fixes

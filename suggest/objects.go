@@ -25,28 +25,12 @@ type Object struct {
 
 var apiVersion = rbacv1.SchemeGroupVersion.String()
 
-// Metadata is the part of ObjectMeta that a fix sets. Objects share equal maps, so clone one before changing it.
+// Metadata is the part of ObjectMeta that a fix sets.
 type Metadata struct {
 	Name        string            `json:"name"`
 	Namespace   string            `json:"namespace,omitempty"`
 	Labels      map[string]string `json:"labels"`
 	Annotations map[string]string `json:"annotations,omitempty"`
-}
-
-// sharer lets an object use the maps of the one before it, where they are equal. Even a map of one entry takes 336 bytes.
-type sharer struct{ last Metadata }
-
-func (s *sharer) share(objects []Object) {
-	for i := range objects {
-		m := &objects[i].Metadata
-		if maps.Equal(m.Labels, s.last.Labels) {
-			m.Labels = s.last.Labels
-		}
-		if maps.Equal(m.Annotations, s.last.Annotations) {
-			m.Annotations = s.last.Annotations
-		}
-		s.last = *m
-	}
 }
 
 // ObjectKind is one of RBAC's four kinds.

@@ -12,7 +12,7 @@ metadata:
   labels: {edition: {{ .Values.edition }}}
 spec:
   selector: {app: shop}
-  ports: [{port: 80}]
+  ports: [{port: 80, protocol: TCP}]
 ---
 apiVersion: apps/v1
 kind: Deployment
