@@ -67,30 +67,11 @@ func (term terminal) file(name string) string {
 }
 
 func TestTUIOnAPipe(t *testing.T) {
-	a := newAccount(t, "tui-pipe", "op")
-	log := a.deniedList(t, "pods", "") + "Forbidden (user=" + a.user + ", verb=get, resource=nodes, subresource=proxy)\n"
-	term := openTerminal(t, map[string]string{"log": log, "taken.yaml": "mine"}, "cat log | rbactriage --tui > out.yaml")
-	awaitText(t, term, "2 findings", "● ClusterRole", "withheld")
-
-	term.press("Right", "● watch-namespace", "needs info")
-	term.press("n", "Limit it to namespaces")
-	term.press("Shop", "Shop")
-	term.press("Enter", "is not a valid namespace")
-	term.press("n", "Limit it to namespaces")
-	term.press("shop", "shop")
-	term.press("Enter", "  namespace: shop")
-	want := triage(t, log, "--watch-namespace", "shop").stdout
-
-	term.press("w", "Write to")
-	term.press("taken.yaml", "taken.yaml")
-	term.press("Enter", "Overwrite it?")
-	if term.press("n", "Cancelled"); term.file("taken.yaml") != "mine" {
-		t.Error("it overwrote a file after a no")
-	}
-	term.press("w", "Write to")
-	if term.press("Enter", "Wrote rbac-fix.yaml"); term.file("rbac-fix.yaml") != want {
-		t.Errorf("it wrote\n%s\nwant\n%s", term.file("rbac-fix.yaml"), want)
-	}
+	log := account{user: "amy", namespace: "shop"}.denial("c")
+	term := openTerminal(t, map[string]string{"log": log}, "cat log | rbactriage --tui > out.yaml")
+	awaitText(t, term, "1 finding", "● Role")
+	term.press("Right", "● unpinned")
+	want := triage(t, log, "--prefer", "unpinned").stdout
 	term.press("y", "Copied")
 	eventually(t, "the clipboard", func() error {
 		if got := runIn(t, "", "", "tmux", "-S", filepath.Join(term.dir, "socket"), "show-buffer").stdout; got != want {
@@ -98,14 +79,8 @@ func TestTUIOnAPipe(t *testing.T) {
 		}
 		return nil
 	})
-
-	term.press("/", "/")
-	term.press("proxy", "1 of 2 findings")
-	term.press("Enter")
-	term.press("!", "Critical grant", "run commands in every pod")
-	term.press("y", "critical grant")
 	term.press("q", "exit 0", "restored")
-	if got, want := term.file("out.yaml"), triage(t, log, "--watch-namespace", "shop", "--allow-critical").stdout; got != want {
+	if got := term.file("out.yaml"); got != want {
 		t.Errorf("stdout has\n%s\nwant\n%s", got, want)
 	}
 }
@@ -118,9 +93,9 @@ func TestTUIPaste(t *testing.T) {
 	awaitText(t, term, "No denial in the pasted text (2 lines)")
 	// tmux sends each line end as a bare CR.
 	term.paste(strings.Replace(a.denial("bracketed"), " cannot", "\n cannot", 1), "-p")
-	awaitText(t, term, `resourceNames: ["bracketed"]`)
+	awaitText(t, term, `+ get  configmaps "bracketed"`)
 	term.paste("quit, apply, yes\n" + a.denial("as-keys"))
-	awaitText(t, term, "2 findings", `› get configmaps "as-keys"`)
+	awaitText(t, term, "2 findings", `›   get configmaps "as-keys"`)
 	if screen := term.tmux("capture-pane", "-p", "-e"); strings.Contains(screen, "[38;") {
 		t.Errorf("it used colour despite NO_COLOR: %q", screen)
 	}
@@ -134,14 +109,14 @@ func TestTUIPaste(t *testing.T) {
 func TestTUIFollowsAndApplies(t *testing.T) {
 	a := newAccount(t, "tui-apply", "op")
 	term := openTerminal(t, map[string]string{"log": a.denial("first")}, "rbactriage -f log")
-	awaitText(t, term, `› get configmaps "first"`, "live")
+	awaitText(t, term, `›   get configmaps "first"`, "live")
 	must(t, os.WriteFile(filepath.Join(term.dir, "log"), []byte(a.denial("first")+a.denial("second")), 0o600))
-	awaitText(t, term, `› get configmaps "first"`, `"second"`)
-	term.press("j", `› get configmaps "second"`)
+	awaitText(t, term, `›   get configmaps "first"`, `"second"`)
+	term.press("j", `›   get configmaps "second"`)
 	term.press("Space", "left out")
-	term.press("a", "Create 2 objects in context", "+ RoleBinding tui-apply/")
+	term.press("a", "Create 2 objects in context", "RoleBinding tui-apply/")
 	requireNoBindings(t, a)
-	term.press("y", "resolved")
+	term.press("y", "resolved", "context envtest")
 	get := func(name string) error {
 		return a.send(t, suggest.Request{Verb: "get", Resource: "configmaps", Name: name, Namespace: a.namespace})
 	}
@@ -149,7 +124,27 @@ func TestTUIFollowsAndApplies(t *testing.T) {
 		t.Error("it applied a finding that was left out")
 	}
 	term.press("Space", "grant")
-	term.press("q", `resourceNames: ["second"]`, "exit 0", "restored")
+	term.press("q", "# APPLIED to context envtest", `resourceNames: ["first"]`, "# NOT APPLIED", `resourceNames: ["second"]`, "created RoleBinding", "exit 0", "restored")
+}
+
+func TestTUIOpensARecordingAndAShrunkenRole(t *testing.T) {
+	a := newAccount(t, "tui-record", "op")
+	term := openTerminal(t, nil, "rbactriage record --yes --subject tui-record:op -- kubectl -n tui-record get pods,services")
+	awaitText(t, term, "2 findings", "context envtest", "+ list  pods, services  in tui-record")
+	term.press("G")
+	term.press("Space", "left out")
+	term.press("a", "Create 2 objects")
+	term.press("y", "resolved")
+	term.press("q", "# APPLIED", "exit 0", "restored")
+	must(t, a.send(t, suggest.Request{Verb: "list", Resource: "pods", Namespace: a.namespace}))
+	a.deniedList(t, "services", a.namespace)
+
+	a.grant(t, `{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}`)
+	term = openTerminal(t, nil, "rbactriage shrink --from-cluster --subject tui-record:op --tui "+cluster.AuditLog+" > role.yaml")
+	awaitText(t, term, "the audit log shows that it was used", "+ list  pods")
+	term.press("i", "Remove the wide bindings")
+	term.press("q", "exit 0", "restored")
+	requireText(t, term.file("role.yaml"), `resources: ["pods"]`)
 }
 
 func TestApplyAsksOnTheTerminal(t *testing.T) {

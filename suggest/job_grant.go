@@ -33,7 +33,9 @@ func (p *jobPlanner) needs() map[string]*jobNeed {
 		n.grants = live.widen(n.grants)
 	}
 	for _, n := range all {
-		p.addImplied(n, live)
+		if !n.choice.Skip {
+			p.addImplied(n, live)
+		}
 	}
 	if !p.Exact {
 		p.addLaterLife(all, live)
@@ -89,6 +91,9 @@ type grantSet map[Request]bool
 func (p *jobPlanner) liveGrants(needs []*jobNeed) grantSet {
 	live := grantSet{}
 	for _, n := range needs {
+		if n.choice.Skip {
+			continue
+		}
 		for _, g := range n.grants {
 			live[g.Request] = live[g.Request] || n.choice.AllowCritical || !p.isWithheld(g.Request)
 		}
@@ -146,7 +151,7 @@ func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 	hosts := map[scope]*jobNeed{}
 	for _, n := range slices.Backward(needs) {
 		// Consent to one critical request is no consent to what is inferred.
-		if !n.choice.AllowCritical {
+		if !n.choice.AllowCritical && !n.choice.Skip {
 			hosts[n.scope()] = n
 		}
 	}

@@ -2,72 +2,98 @@ package tui
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// choose handles the keys that decide about one finding.
-func (m *model) choose(r *row, key string) {
-	choice := m.Session.Choices.Of(r.ID)
-	switch key {
-	case "right", "l":
-		m.switchFix(r, 1)
-	case "left", "h":
-		m.switchFix(r, -1)
-	case "space", "x":
-		m.Session.Choices.ToggleSkip(r.ID)
-	case "!":
-		m.askCritical(r, choice)
-	case "n":
-		m.askNamespaces(r, choice)
-	case "s":
-		if !r.Accepts(suggest.NeedSubject, choice.Facts) {
-			m.message = "This message names its subject."
-			return
-		}
-		m.askFact("Subject (NAMESPACE:ACCOUNT or user): ", choice.Subject, func(f *suggest.Facts, value string) { f.Subject = value }, r.ID)
-	case "o":
-		if !r.Accepts(suggest.NeedOwner, choice.Facts) {
-			m.message = "Only an owner-finalizers finding has an owner to name."
-			return
-		}
-		m.askFact("Owner (RESOURCE[.GROUP]): ", choice.Owner, func(f *suggest.Facts, value string) { f.Owner = value }, r.ID)
-	}
+// choices are the keys that decide about the selected finding, or about all of a group's.
+var choices = map[string]func(*model, []*row){
+	"right": (*model).nextFix, "l": (*model).nextFix,
+	"left": (*model).previousFix, "h": (*model).previousFix,
+	"space": (*model).toggleSkip, "x": (*model).toggleSkip,
+	"!": (*model).askCritical, "n": (*model).askNamespaces, "s": (*model).askSubject, "o": (*model).askOwner,
 }
 
-func (m *model) switchFix(r *row, step int) {
-	if !m.Session.Choices.Switch(&r.Item, step) {
-		m.message = "This finding has one fix."
+func (m *model) choose(key string) {
+	e, choice := m.current(), choices[key]
+	if e == nil || choice == nil {
+		return
+	}
+	open := where(e.rows(), isOpen)
+	if len(open) == 0 {
+		m.message = "This is applied. To take it back, run: rbactriage fixes undo"
+		return
+	}
+	choice(m, open)
+}
+
+func isOpen(r *row) bool { return !r.IsApplied }
+
+func (m *model) toggleSkip(rows []*row)  { m.Session.Choices.ToggleSkip(idsOf(rows)...) }
+func (m *model) nextFix(rows []*row)     { m.switchFix(rows, 1) }
+func (m *model) previousFix(rows []*row) { m.switchFix(rows, -1) }
+
+func (m *model) switchFix(rows []*row, step int) {
+	siblings := where(rows[0].group.rows, isOpen)
+	if !m.Session.Choices.Switch(itemsOf(rows), itemsOf(siblings), step) {
+		m.message = "There is only this fix."
 		return
 	}
 	m.scroll = 0
 }
 
-func (m *model) askNamespaces(r *row, choice suggest.Choice) {
+// accepting lists the findings that the user can supply a fact for. A recorded or audited request has them all.
+func (m *model) accepting(rows []*row, need suggest.Need) []*row {
+	return where(rows, func(r *row) bool { return m.Session.TakesText() && r.Accepts(need, m.choiceOf(r).Facts) })
+}
+
+func (m *model) choiceOf(r *row) suggest.Choice { return m.Session.Choices.Of(r.ID) }
+
+func (m *model) askSubject(rows []*row) {
+	rows = m.accepting(rows, suggest.NeedSubject)
+	if len(rows) == 0 {
+		m.message = "This message names its subject."
+		return
+	}
+	set := func(f *suggest.Facts, value string) { f.Subject = value }
+	m.askFact("Subject (NAMESPACE:ACCOUNT or user): ", m.choiceOf(rows[0]).Subject, set, rows)
+}
+
+func (m *model) askOwner(rows []*row) {
+	rows = m.accepting(rows, suggest.NeedOwner)
+	if len(rows) == 0 {
+		m.message = "Only an owner-finalizers finding has an owner to name."
+		return
+	}
+	set := func(f *suggest.Facts, value string) { f.Owner = value }
+	m.askFact("Owner (RESOURCE[.GROUP]): ", m.choiceOf(rows[0]).Owner, set, rows)
+}
+
+func (m *model) askNamespaces(rows []*row) {
+	watching, unplaced := m.accepting(rows, suggest.NeedWatchNamespace), m.accepting(rows, suggest.NeedNamespace)
 	switch {
-	case r.Accepts(suggest.NeedWatchNamespace, choice.Facts) && !choice.ClusterWide:
-		m.askFact("Limit it to namespaces (a,b): ", strings.Join(choice.WatchNamespaces, ","), setWatchNamespaces, m.watchedBy(r.User)...)
-	case r.Accepts(suggest.NeedNamespace, choice.Facts):
-		m.askFact("Namespace (* for cluster scope): ", choice.Namespace, setScope, r.ID)
+	case len(watching) > 0 && !m.choiceOf(watching[0]).ClusterWide:
+		current := strings.Join(m.choiceOf(watching[0]).WatchNamespaces, ",")
+		m.askFact("Limit it to namespaces (a,b): ", current, setWatchNamespaces, m.watchedBy(watching[0].User))
+	case len(unplaced) > 0:
+		m.askFact("Namespace (* for cluster scope): ", m.choiceOf(unplaced[0]).Namespace, setScope, unplaced)
 	default:
 		m.message = "This message names its scope."
 	}
 }
 
 // watchedBy lists the findings that one setting of a workload's would limit.
-func (m *model) watchedBy(user string) []string {
-	var ids []string
-	for i := range m.rows {
-		if r := &m.rows[i]; r.User == user && r.Accepts(suggest.NeedWatchNamespace, suggest.Facts{}) {
-			ids = append(ids, r.ID)
-		}
-	}
-	return ids
+func (m *model) watchedBy(user string) []*row {
+	return where(m.rows, func(r *row) bool {
+		return r.User == user && isOpen(r) && r.Accepts(suggest.NeedWatchNamespace, suggest.Facts{})
+	})
 }
 
 func setWatchNamespaces(f *suggest.Facts, value string) {
@@ -82,9 +108,9 @@ func setScope(f *suggest.Facts, value string) {
 	}
 }
 
-func (m *model) askFact(question, current string, set func(*suggest.Facts, string), ids ...string) {
+func (m *model) askFact(question, current string, set func(*suggest.Facts, string), rows []*row) {
 	m.prompt(question, current, func(value string) tea.Cmd {
-		err := m.Session.Choices.Supply(func(f *suggest.Facts) { set(f, strings.TrimSpace(value)) }, ids...)
+		err := m.Session.Choices.Supply(func(f *suggest.Facts) { set(f, strings.TrimSpace(value)) }, idsOf(rows)...)
 		if wrong, ok := errors.AsType[*suggest.FactError](err); ok {
 			m.message = wrong.Problem()
 		}
@@ -92,22 +118,37 @@ func (m *model) askFact(question, current string, set func(*suggest.Facts, strin
 	})
 }
 
-func (m *model) askCritical(r *row, choice suggest.Choice) {
+// askCritical asks for all that is withheld. If nothing is, it withholds again what was allowed.
+func (m *model) askCritical(rows []*row) {
+	isAllowed := func(r *row) bool { return m.choiceOf(r).AllowCritical }
+	allowed := where(rows, isAllowed)
+	withheld := where(rows, func(r *row) bool { return r.State == triage.StateWithheld && !isAllowed(r) })
 	switch {
-	case choice.AllowCritical:
-		m.Session.Choices.Consent(r.ID, false)
-	case r.State != triage.StateWithheld:
-		m.message = "Nothing is withheld for this finding."
+	case len(withheld) > 0:
+		m.confirmCritical(withheld)
+	case len(allowed) > 0:
+		m.consent(allowed, false)
 	default:
-		var body []line
-		for _, fix := range r.Chosen() {
-			if len(fix.Withheld) > 0 {
-				body = slices.Concat(body, cautionLines(fix), yamlLines(fix.Withheld))
-			}
-		}
-		m.confirm("Critical grant", body, "Allow "+r.subject+" to "+r.request+"?", func() tea.Cmd {
-			m.Session.Choices.Consent(r.ID, true)
-			return nil
-		})
+		m.message = "Nothing is withheld here."
+	}
+}
+
+func (m *model) confirmCritical(rows []*row) {
+	chosen, _ := partOf(rows)
+	_, withheld := splitWithheld(chosen)
+	body := slices.Concat(labelled("Adds", permissionsBySubject(withheld)...), labelled("Risk", riskLines(withheld)...), assumedLines(withheld))
+	for _, fix := range withheld {
+		body = slices.Concat(body, []line{{}}, yamlLines(fix.Withheld))
+	}
+	question := fmt.Sprintf("Give %s %s?", report.Subject(withheld[0].Subject), counted(len(grantsOf(withheld)), "critical permission"))
+	m.confirm("Critical grant", body, question, func() tea.Cmd {
+		m.consent(rows, true)
+		return nil
+	})
+}
+
+func (m *model) consent(rows []*row, allowed bool) {
+	for _, r := range rows {
+		m.Session.Choices.Consent(r.ID, allowed)
 	}
 }

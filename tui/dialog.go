@@ -65,11 +65,3 @@ func (m *model) edit(msg tea.Msg) {
 		d.edited(d.input.Value())
 	}
 }
-
-func (m *model) askFilter() {
-	m.prompt("/", m.filter, func(string) tea.Cmd { return nil })
-	m.dialog.edited = func(value string) {
-		m.filter = value
-		m.refilter()
-	}
-}

@@ -4,15 +4,17 @@ import tea "charm.land/bubbletea/v2"
 
 var help = [][2]string{
 	{"↑ ↓  j k", "move; g and G go to the first and last"},
-	{"← →  h l", "switch this finding to another fix"},
-	{"space  x", "leave this finding out, or take it back"},
+	{"enter  z", "fold or unfold a group"},
+	{"← →  h l", "switch this finding, or group, to another fix"},
+	{"space  x", "leave it out, or take it back"},
 	{"n  s  o", "type its namespaces, subject or owner"},
 	{"!", "allow its critical grant, or withhold it again"},
-	{"tab", "show the combined YAML, or the detail"},
+	{"tab", "show the full YAML, or the detail"},
+	{"p", "show the patch to the --rbac sources"},
+	{"i", "show the hints, or shrink's next steps"},
 	{"PgUp PgDn  J K", "scroll"},
-	{"/", "filter the list; esc clears"},
-	{"y", "copy the YAML"},
-	{"w", "write the YAML to a file"},
+	{"/", "filter: fuzzy, 'exact or !not; esc clears"},
+	{"y  w", "copy or write the YAML; with --rbac the patch, unless after tab"},
 	{"a", "apply the YAML, after showing the context and objects"},
 	{"q", "quit and print the YAML"},
 	{"ctrl+c", "quit and print nothing"},
@@ -27,7 +29,11 @@ func (m *model) command(key tea.KeyPressMsg) tea.Cmd {
 	if m.dialog != nil {
 		return m.answer(key)
 	}
-	m.message = ""
+	m.message, m.patch.waiting = "", nil
+	if m.isApplying { // Nothing may change or end while objects are being created.
+		m.message = applying
+		return nil
+	}
 	switch key.String() {
 	case "q":
 		return tea.Quit
@@ -36,33 +42,36 @@ func (m *model) command(key tea.KeyPressMsg) tea.Cmd {
 	case "ctrl+l":
 		return tea.ClearScreen
 	case "down", "j":
-		m.moveTo(m.cursor + 1)
+		m.moveTo(m.cursor+1, 1)
 	case "up", "k":
-		m.moveTo(m.cursor - 1)
+		m.moveTo(m.cursor-1, -1)
 	case "g", "home":
-		m.moveTo(0)
+		m.moveTo(0, 1)
 	case "G", "end":
-		m.moveTo(len(m.visible))
-	case "tab", "enter":
+		m.moveTo(len(m.entries), -1)
+	case "enter", "z":
+		m.toggleFold()
+	case "tab":
 		m.toggle(paneYAML)
+	case "p":
+		m.togglePatch()
+	case "i":
+		m.toggle(paneNotes)
 	case "?":
 		m.toggle(paneHelp)
 	case "esc":
-		m.filter = ""
 		m.show(paneDetail)
-		m.refilter()
+		m.setFilter("")
 	case "/":
 		m.askFilter()
 	case "y":
-		return m.copyYAML()
+		return m.withExport(m.copyExport)
 	case "w":
-		m.askFile()
+		return m.withExport(m.askFile)
 	case "a":
 		return m.beginApply()
 	default:
-		if r := m.current(); r != nil {
-			m.choose(r, key.String())
-		}
+		m.choose(key.String())
 	}
 	return nil
 }
@@ -72,6 +81,14 @@ func (m *model) toggle(p pane) {
 		p = paneDetail
 	}
 	m.show(p)
+}
+
+func (m *model) togglePatch() {
+	if !m.Session.HasManifests() {
+		m.message = "For a patch, start with --rbac and the path of your chart or manifests."
+		return
+	}
+	m.toggle(panePatch)
 }
 
 func (m *model) scrollBy(key string) bool {

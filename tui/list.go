@@ -4,69 +4,99 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
-// listLines counts the lines that the first n visible rows take, with their subjects' headings.
-func (m *model) listLines(n int) int {
-	total := n
-	for i := range n {
-		if m.startsGroup(i) {
-			total++
-		}
+// columns are the list's widths. A narrow list has no time, which leaves more for the names.
+type columns struct{ name, seen int }
+
+func columnsFor(width int) columns {
+	const fixed, roomy = len("  " + " COUNT " + "critical " + "needs info"), 82
+	c := columns{}
+	if width >= roomy {
+		c.seen = len(time.TimeOnly + " ")
 	}
-	return total
+	c.name = width - fixed - c.seen
+	return c
 }
 
-func (m *model) startsGroup(i int) bool {
-	return i == 0 || m.visible[i].subject != m.visible[i-1].subject
+func (c columns) numbers(count, seen string) string {
+	return fmt.Sprintf(" %5s ", count) + fmt.Sprintf("%-*.*s", c.seen, c.seen, seen)
 }
 
-// list draws the rows around the cursor. The top row always has its subject's heading above it.
+// list draws the entries around the cursor. Its first line is always a heading.
 func (m *model) list(width, height int) []string {
-	const fixed = len("› ") - 2 + len(" COUNT") + len(" 00:00:00") + len(" critical") + len(" needs info")
-	scopeWidth := min(20, max(11, width/7))
-	requestWidth := width - fixed - scopeWidth - 1
-	cells := func(request, scope, count, seen string) string {
-		return fit(request, requestWidth) + " " + fit(scope, scopeWidth) + fmt.Sprintf(" %5s %-8s ", count, seen)
-	}
-	rows := []string{m.theme.dim.Render("  " + cells("REQUEST", "SCOPE", "COUNT", "SEEN") + "RISK     STATE")}
-	if len(m.visible) == 0 {
+	c := columnsFor(width)
+	rows := []string{m.theme.dim.Render("  " + fit("ACCOUNT AND REQUEST", c.name) + c.numbers("COUNT", "SEEN") + "RISK     STATE")}
+	if len(m.entries) == 0 {
 		return append(rows, "  Nothing matches the filter. Press esc to clear it.")
 	}
 	m.keepCursorIn(height - 1)
-	for i := m.listTop; i < len(m.visible) && len(rows) < height; i++ {
-		r := m.visible[i]
-		if i == m.listTop || m.startsGroup(i) {
-			rows = append(rows, m.theme.bold.Render(fit(r.subject, width)))
+	for i := m.listTop; i < len(m.entries) && len(rows) < height; i++ {
+		e := m.entries[i]
+		if i == m.listTop && e.row != nil {
+			e = m.headingAbove(i)
 		}
-		text, risk, state := cells(r.request, r.scope, shortCount(r.tally.Count), r.tally.LastSeen.Format("15:04:05")), fit(string(r.Risk), 9), fit(string(r.State), 10)
-		if i == m.cursor {
-			rows = append(rows, m.theme.selected.Render("› "+text+risk+state))
-		} else {
-			rows = append(rows, "  "+text+m.theme.forRisk(r.Risk).Render(risk)+m.theme.forState(r.State).Render(state))
-		}
+		rows = append(rows, m.entryLine(&e, c, i == m.cursor))
 	}
 	return rows
 }
 
-func (m *model) keepCursorIn(height int) {
-	// topFor is the highest row from which the list still reaches the given one.
-	topFor := func(last int) int {
-		top, used := last, 2
-		for ; top > 0; top-- {
-			used++
-			if m.startsGroup(top) {
-				used++
-			}
-			if used > height {
-				break
-			}
-		}
-		return top
+func (m *model) headingAbove(at int) entry {
+	for m.entries[at].row != nil {
+		at--
 	}
-	m.listTop = max(min(m.listTop, m.cursor, topFor(len(m.visible)-1)), topFor(m.cursor))
+	return m.entries[at]
+}
+
+func (m *model) entryLine(e *entry, c columns, isSelected bool) string {
+	if !e.isSelectable() {
+		return "  " + m.theme.bold.Render(e.heading(c.name))
+	}
+	name, style, risk, state := e.heading(c.name), m.theme.bold, e.group.risk, e.group.state
+	if r := e.row; r != nil {
+		name, style, risk, state = fit("  "+r.request, c.name), m.theme.plain, r.Risk, r.State
+	}
+	tally, seen := m.tallyOf(e.rows()), ""
+	if !tally.LastSeen.IsZero() {
+		seen = tally.LastSeen.Format(time.TimeOnly)
+	}
+	numbers, riskCell, stateCell := c.numbers(shortCount(tally.Count), seen), fit(string(risk), 9), fit(string(state), 10)
+	if isSelected {
+		return m.theme.selected.Render("› " + name + numbers + riskCell + stateCell)
+	}
+	return "  " + style.Render(name) + numbers + m.theme.forRisk(risk).Render(riskCell) + m.theme.forState(state).Render(stateCell)
+}
+
+// heading gives up the start of a long name, so that its scope and count stay in sight.
+func (e *entry) heading(width int) string {
+	mark, count := "▾ ", fmt.Sprintf(" (%d)", len(e.group.rows))
+	if e.isFolded {
+		mark = "▸ "
+	}
+	if e.shown < len(e.group.rows) {
+		count = fmt.Sprintf(" (%d of %d)", e.shown, len(e.group.rows))
+	}
+	room := width - ansi.StringWidth(mark+count)
+	scope := strings.TrimRight(" "+ansi.Truncate(e.group.scope, room/2, "…"), " ")
+	return fit(mark+lastOf(e.group.subject, room-ansi.StringWidth(scope))+scope+count, width)
+}
+
+// keepCursorIn leaves a line above the cursor, since the top one gives way to its heading.
+func (m *model) keepCursorIn(height int) {
+	m.listTop = min(m.listTop, m.cursor-1, len(m.entries)-height)
+	m.listTop = max(m.listTop, m.cursor-height+1, 0)
+}
+
+// lastOf cuts text to a width from its start, since names mostly differ at their ends.
+func lastOf(text string, width int) string {
+	excess := ansi.StringWidth(text) - width
+	if excess <= 0 {
+		return text
+	}
+	return ansi.TruncateLeft(text, excess+1, "…")
 }
 
 // fit pads or cuts text to a width.

@@ -2,8 +2,6 @@ package tui
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -14,6 +12,9 @@ type pane int
 const (
 	paneDetail pane = iota
 	paneYAML
+	panePatch
+	// paneNotes has the hints, and what goes with a shrunken role.
+	paneNotes
 	paneHelp
 )
 
@@ -24,26 +25,35 @@ type model struct {
 	theme         theme
 
 	snapshot
-	// visible are the rows that pass the filter. cursor indexes them, and selected keeps it on its finding when they change.
-	visible  []*row
+	// entries are the list's lines, and matches counts the findings that pass the filter, folded or not.
+	entries []entry
+	matches int
+	// cursor indexes the entries, and selected keeps it on its own when they change.
 	cursor   int
-	selected string
+	selected entryID
 	filter   string
+	folds    map[groupKey]bool
 	listTop  int
+
+	patch patchState
 
 	pane   pane
 	scroll int
 	dialog *dialog
 	// message is the outcome of the last action.
-	message string
-	typing  burst
-	pastes  int
-	// showPasted is a paste whose findings are not yet in a snapshot.
+	message    string
+	isApplying bool
+	typing     burst
+	pastes     int
+	// showPasted is a paste whose findings or hints are not yet in a snapshot.
 	showPasted pasted
 }
 
 func newModel(ctx context.Context, config Config) *model {
-	return &model{Config: config, ctx: ctx, width: 80, height: 24, theme: newTheme(true)}
+	return &model{
+		Config: config, ctx: ctx, width: 80, height: 24, theme: newTheme(true),
+		snapshot: snapshot{planned: &planned{revision: -1}}, folds: map[groupKey]bool{}, patch: patchState{made: madePatch{revision: -1}},
+	}
 }
 
 // Init asks for the background colour without waiting for it, since some terminals never answer.
@@ -58,9 +68,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.BackgroundColorMsg:
 		m.theme = newTheme(msg.IsDark())
 	case snapshot:
-		m.snapshot = msg
-		m.refilter()
-		m.revealPaste()
+		return m, m.take(msg)
+	case madePatch:
+		return m, m.takePatch(msg)
 	case tea.KeyPressMsg:
 		return m, m.press(msg)
 	case burstEnded:
@@ -80,47 +90,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, nil
 }
 
-func (m *model) refilter() {
-	m.visible = m.visible[:0]
-	words := strings.Fields(strings.ToLower(m.filter))
-	for i := range m.rows {
-		if r := &m.rows[i]; len(words) == 0 || r.matches(words) {
-			m.visible = append(m.visible, r)
-		}
+func (m *model) take(next snapshot) tea.Cmd {
+	isReplanned := next.planned != m.planned
+	m.snapshot = next
+	if isReplanned {
+		m.arrange()
 	}
-	if !m.selectID(m.selected) {
-		m.moveTo(m.cursor)
-	}
-}
-
-func (r *row) matches(words []string) bool {
-	text := strings.ToLower(strings.Join([]string{r.subject, r.request, r.scope, string(r.State), string(r.Risk)}, " "))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
-}
-
-func (m *model) selectID(id string) bool {
-	at := slices.IndexFunc(m.visible, func(r *row) bool { return r.ID == id })
-	if at >= 0 {
-		m.moveTo(at)
-	}
-	return at >= 0
-}
-
-func (m *model) moveTo(cursor int) {
-	m.cursor = max(0, min(cursor, len(m.visible)-1))
-	if r := m.current(); r != nil && r.ID != m.selected {
-		m.selected = r.ID
-		if m.pane == paneDetail {
-			m.scroll = 0
-		}
-	}
-}
-
-func (m *model) current() *row {
-	if len(m.visible) == 0 {
-		return nil
-	}
-	return m.visible[m.cursor]
+	m.revealPaste()
+	return m.refreshPatch()
 }
 
 func (m *model) show(p pane) { m.pane, m.scroll = p, 0 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rbactriage/rbactriage/internal/source"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/parser"
+	"github.com/rbactriage/rbactriage/suggest"
 )
 
 // A terminal without bracketed paste sends a paste as keys, so a letter waits
@@ -99,6 +100,8 @@ func onlyMoves(text string) bool { return len(text) > 1 && strings.Trim(text, "j
 type pasted struct {
 	lines, denials int
 	first          string
+	// symptom is the kind of the last one, if any.
+	symptom parser.SymptomKind
 }
 
 func (p pasted) summary() string {
@@ -122,6 +125,11 @@ func (s *pasteSink) Denial(d parser.Denial) {
 	s.Input.Denial(d)
 }
 
+func (s *pasteSink) Symptom(symptom parser.Symptom) {
+	s.outcome.symptom = symptom.Kind
+	s.Input.Symptom(symptom)
+}
+
 func (s *pasteSink) Progress(lines int, bytes int64) {
 	s.outcome.lines += lines
 	s.Input.Progress(lines, bytes)
@@ -132,7 +140,11 @@ func (m *model) paste(text string) tea.Cmd {
 		m.edit(tea.PasteMsg{Content: strings.TrimSpace(text)})
 		return nil
 	}
-	m.dialog = nil
+	m.dialog, m.patch.waiting = nil, nil
+	if !m.Session.TakesText() {
+		m.message = "This result is not from a log's denials, so a paste adds nothing to it."
+		return nil
+	}
 	m.pastes++
 	sink, name := &pasteSink{Input: m.Session.Input}, fmt.Sprintf("paste %d", m.pastes)
 	return func() tea.Msg {
@@ -141,13 +153,18 @@ func (m *model) paste(text string) tea.Cmd {
 	}
 }
 
-// revealPaste goes to a paste's first finding once a snapshot holds it.
+// revealPaste goes to a paste's first finding, or else to its hint, once a snapshot holds it.
 func (m *model) revealPaste() {
-	id := m.showPasted.first
-	if id == "" || !slices.ContainsFunc(m.rows, func(r row) bool { return r.ID == id }) {
+	paste := m.showPasted
+	switch {
+	case paste.first != "" && slices.ContainsFunc(m.rows, func(r *row) bool { return r.ID == paste.first }):
+		m.selected = entryID{finding: paste.first}
+		m.setFilter("")
+		m.show(paneDetail)
+	case paste.first == "" && slices.ContainsFunc(m.hints, func(h suggest.Hint) bool { return h.Kind == paste.symptom }):
+		m.show(paneNotes)
+	default:
 		return
 	}
-	m.showPasted, m.filter, m.selected = pasted{}, "", id
-	m.refilter()
-	m.show(paneDetail)
+	m.showPasted = pasted{}
 }

@@ -1,43 +1,59 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
 )
 
 // snapshot is the session at one moment, made ready to draw. It is built away from the key loop, so that a flood cannot slow the keys.
 type snapshot struct {
+	*planned
 	status triage.Status
-	// rows are grouped by subject, in the order first seen.
-	rows []row
-	yaml []string
+	// tallies are in the order of the rows.
+	tallies []triage.Tally
+}
+
+// planned is the part that changes only with the plan.
+type planned struct {
+	revision int
+	rows     []*row
+	groups   []*group
+	// granted has the permissions in the YAML.
+	granted sets.Set[suggest.Request]
+	yaml    []string
+	hints   []suggest.Hint
+	// shrinking is what goes with a shrunken role.
+	shrinking []string
 }
 
 // row is one finding.
 type row struct {
 	triage.Item
-	tally                   triage.Tally
-	subject, request, scope string
+	// place is its own among all the rows.
+	place   int
+	group   *group
+	request string
 }
 
 // publish sends a snapshot after each change, until ctx ends. It sleeps while nothing changes.
 func publish(ctx context.Context, session *triage.Session, send func(tea.Msg)) {
 	const pause = 40 * time.Millisecond
-	planned := snapshot{status: triage.Status{Revision: -1}}
+	latest := &planned{revision: -1}
 	for {
 		started, status := time.Now(), session.Status()
-		if status.Revision != planned.status.Revision {
-			planned = plan(session, status)
+		if status.Revision != latest.revision {
+			latest = plan(session, status.Revision)
 		}
-		send(planned.counted(session, status))
+		send(latest.counted(session, status))
 		// Resting as long as the work took leaves most of a core to the reading.
 		select {
 		case <-time.After(max(pause, time.Since(started))):
@@ -52,33 +68,70 @@ func publish(ctx context.Context, session *triage.Session, send func(tea.Msg)) {
 	}
 }
 
-func plan(session *triage.Session, status triage.Status) snapshot {
-	plan := session.Plan()
-	s := snapshot{status: status, yaml: lines(report.YAML(plan))}
-	subjects := map[string]int{}
-	for _, item := range session.Items(plan) {
-		f := &item.Finding.Finding
-		r := row{Item: item, subject: report.Subject(f.User), request: report.Request(f), scope: report.Scope(f)}
-		if _, seen := subjects[r.subject]; !seen {
-			subjects[r.subject] = len(subjects)
-		}
-		s.rows = append(s.rows, r)
+func plan(session *triage.Session, revision int) *planned {
+	result := session.Result()
+	p := &planned{
+		revision: revision, granted: grantedBy(result.Whole()), yaml: lines(result.YAML()),
+		hints: result.Remaining.Hints, shrinking: lines(report.Shrinking(result.Remaining)),
 	}
-	slices.SortStableFunc(s.rows, func(a, b row) int { return cmp.Compare(subjects[a.subject], subjects[b.subject]) })
-	return s
+	for place, item := range session.ItemsOf(result) {
+		p.rows = append(p.rows, &row{Item: item, place: place, request: report.Request(&item.Finding.Finding)})
+	}
+	p.groups = grouped(p.rows)
+	return p
 }
 
-// counted copies a snapshot with the latest counts, which is far cheaper than planning again.
-func (s snapshot) counted(session *triage.Session, status triage.Status) snapshot {
-	s.status, s.rows = status, slices.Clone(s.rows)
-	ids := make([]string, len(s.rows))
-	for i := range s.rows {
-		ids[i] = s.rows[i].ID
+func grantedBy(plan suggest.Plan) sets.Set[suggest.Request] {
+	granted := sets.New[suggest.Request]()
+	for i := range plan.Fixes {
+		if fix := &plan.Fixes[i]; fix.Recommended && len(fix.Objects) > 0 {
+			for _, g := range fix.Grants {
+				granted.Insert(g.Request)
+			}
+		}
 	}
-	for i, tally := range session.Input.Tallies(ids) {
-		s.rows[i].tally = tally
+	return granted
+}
+
+// counted adds the latest counts, which is far cheaper than planning again.
+func (p *planned) counted(session *triage.Session, status triage.Status) snapshot {
+	tallies := session.Input.Tallies(idsOf(p.rows))
+	for i, r := range p.rows {
+		tallies[i].Count = max(tallies[i].Count, r.Count)
 	}
-	return s
+	return snapshot{planned: p, status: status, tallies: tallies}
+}
+
+// tallyOf adds up some rows.
+func (s snapshot) tallyOf(rows []*row) (sum triage.Tally) {
+	for _, r := range rows {
+		tally := s.tallies[r.place]
+		sum.Count += tally.Count
+		if tally.LastSeen.After(sum.LastSeen) {
+			sum.LastSeen = tally.LastSeen
+		}
+	}
+	return sum
+}
+
+func idsOf(rows []*row) []string {
+	ids := make([]string, len(rows))
+	for i, r := range rows {
+		ids[i] = r.ID
+	}
+	return ids
+}
+
+func itemsOf(rows []*row) []*triage.Item {
+	items := make([]*triage.Item, len(rows))
+	for i, r := range rows {
+		items[i] = &r.Item
+	}
+	return items
+}
+
+func where(rows []*row, keep func(*row) bool) []*row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return !keep(r) })
 }
 
 func lines(text string) []string {

@@ -40,7 +40,7 @@ func (t theme) forRisk(risk suggest.Risk) lipgloss.Style {
 
 func (t theme) forState(s triage.State) lipgloss.Style {
 	switch s {
-	case triage.StateResolved, triage.StateAllowed:
+	case triage.StateResolved, triage.StateAllowed, triage.StateApplied:
 		return t.good
 	case triage.StateNeeds, triage.StateWithheld:
 		return t.warning
@@ -49,6 +49,20 @@ func (t theme) forState(s triage.State) lipgloss.Style {
 	default:
 		return t.plain
 	}
+}
+
+func (t theme) forDiff(text string) lipgloss.Style {
+	switch {
+	case strings.HasPrefix(text, "+++ "), strings.HasPrefix(text, "--- "):
+		return t.bold
+	case strings.HasPrefix(text, "+"):
+		return t.good
+	case strings.HasPrefix(text, "-"):
+		return t.critical
+	case strings.HasPrefix(text, " "):
+		return t.plain
+	}
+	return t.dim
 }
 
 // yaml colours one line of the YAML that package report writes.

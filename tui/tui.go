@@ -31,6 +31,8 @@ type Config struct {
 	Out io.Writer
 	// Connect is called when the user asks to apply, and not before.
 	Connect func() (*cluster.Client, error)
+	// Context names the kubeconfig context, if one is in use from the start.
+	Context string
 }
 
 // Run shows the session until the user quits or ctx ends.

@@ -43,23 +43,23 @@ func (a *app) applyPlan(ctx context.Context, session *triage.Session, plan sugge
 	}
 	ctx, stop := terminal.UntilSignal(ctx)
 	defer stop()
-	applied, err := session.Apply(ctx, client, plan)
+	applied := session.Apply(ctx, client, plan)
+	applied.Err = orInterrupted(ctx, applied.Err)
+	a.sayApplied(applied)
+	a.sayGap(session)
+	return a.exitFor(session.OutcomeOf(session.Result()))
+}
+
+func (a *app) sayApplied(applied triage.Applied) {
 	for _, line := range applied.Lines() {
 		a.say(line)
 	}
-	if err != nil {
-		session.Notices.Fail(orInterrupted(ctx, err))
+	if applied.Err != nil {
+		a.say(applied.Err.Error())
 	}
 	if closing := applied.Closing(); closing != "" {
 		a.say(closing)
 	}
-	a.sayGap(session)
-	run := session.Outcome(plan)
-	run.Grants = applied.Grants
-	if plan.Shrink == nil {
-		run.Standing = len(applied.Standing)
-	}
-	return a.exitFor(run)
 }
 
 // agreedCluster returns where the user agrees to apply a plan. One without objects needs no cluster.

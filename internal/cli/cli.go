@@ -64,6 +64,8 @@ type app struct {
 	// stream is set while findings are printed as they come.
 	stream     *stream
 	connection *connection
+	// mustEnd keeps the TUI shut where nobody may be there to quit it: after a signal other than Ctrl-C, or a refused --apply.
+	mustEnd bool
 	// stderr keeps messages from several goroutines apart, and off the progress line.
 	stderr     sync.Mutex
 	onProgress bool

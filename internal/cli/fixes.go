@@ -39,10 +39,11 @@ var planningFlags = []string{"tui", "follow", "exact", "prefer", "name", "watch-
 
 func (a *app) fixesCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "fixes",
-		Short: "List, merge or undo what rbactriage has granted in a cluster",
-		Long:  fixesHelp,
-		Args:  cobra.NoArgs,
+		Use:         "fixes",
+		Short:       "List, merge or undo what rbactriage has granted in a cluster",
+		Long:        "List, merge or undo what rbactriage has granted in a cluster.\n\n" + fixesHelp,
+		Annotations: lackingInFixes(nil),
+		Args:        onlySubcommands,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("fixes needs one of list, merge and undo")
 		},
@@ -59,17 +60,23 @@ func (a *app) fixesCommand() *cobra.Command {
 		name: "undo", short: "Show the fixes, ask, and delete them",
 		formats: []string{"text", "json"}, run: a.undoFixes,
 	})
-	undo.Annotations = map[string]string{annotationConfirms: "true"}
+	undo.Annotations[annotationConfirms] = "true"
 	cmd.AddCommand(list, merge, undo)
 	return cmd
 }
 
 func (a *app) fixesSubcommand(action fixesAction) *cobra.Command {
+	annotations := lackingInFixes(action.flags)
+	annotations[annotationUsageOf+"output"] = fmt.Sprintf("%s (the default), or %s", action.formats[0], strings.Join(action.formats[1:], " or "))
+	annotations[annotationUsageOf+"subject"] = "only the fixes for this `user` or NAMESPACE:ACCOUNT"
+	annotations[annotationUsageOf+"namespace"] = "only the fixes in this `namespace`"
+	annotations[annotationUsageOf+"yes"] = "go on without asking"
 	return &cobra.Command{
-		Use:   action.name,
-		Short: action.short,
-		Long:  action.short + ".\n\n" + fixesHelp,
-		Args:  cobra.NoArgs,
+		Use:         action.name,
+		Short:       action.short,
+		Annotations: annotations,
+		Long:        action.short + ".\n\n" + fixesHelp,
+		Args:        cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.checkFixesFlags(cmd, action); err != nil {
 				return err
@@ -82,6 +89,11 @@ func (a *app) fixesSubcommand(action fixesAction) *cobra.Command {
 			return found.withUnread(err)
 		},
 	}
+}
+
+func lackingInFixes(taken []string) map[string]string {
+	flags := slices.Concat(planningFlags, []string{"values", "set", "release", "from-cluster", "all-namespaces"})
+	return lacking(slices.DeleteFunc(flags, func(flag string) bool { return slices.Contains(taken, flag) })...)
 }
 
 func (a *app) checkFixesFlags(cmd *cobra.Command, action fixesAction) error {

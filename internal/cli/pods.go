@@ -22,7 +22,9 @@ func (a *app) podsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pods [POD | TYPE/NAME]...",
 		Short: "Read pods' logs and Warning events from the cluster",
-		Long: `Examples:
+		Long: `Find the denials in pods' logs and events, and fix them.
+
+Examples:
   rbactriage pods deploy/op -n shop -f      follow a Deployment (also sts, ds, rs, job, cronjob)
   rbactriage pods -l app=op --since 1h      pods by label
   rbactriage pods -A --tail 1000            the whole cluster, once

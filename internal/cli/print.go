@@ -30,6 +30,13 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 	if gap := session.Status().Reading.Gap(); gap != "" && format.Caveat != nil && err == nil {
 		_, err = io.WriteString(a.Out, format.Caveat(gap))
 	}
+	a.sayWhatIsHidden(plan)
+	return err
+}
+
+// sayWhatIsHidden gives on stderr what the output lacks, or has only in comments that a pipe would hide.
+func (a *app) sayWhatIsHidden(plan suggest.Plan) {
+	format := a.output.format()
 	if format.Cautions == report.Nowhere || format.Cautions == report.InComments && !isTerminal(a.Out) {
 		for _, notice := range report.Notices(plan) {
 			a.say(notice)
@@ -43,7 +50,6 @@ func (a *app) print(session *triage.Session, plan suggest.Plan) error {
 			a.say("hint: " + report.Hint(&plan.Hints[i]))
 		}
 	}
-	return err
 }
 
 func (a *app) printWithPatch(session *triage.Session, plan suggest.Plan) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 
@@ -18,7 +19,9 @@ import (
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-const recordHelp = `Examples:
+const recordHelp = `Run a command as a subject, and get the whole role that it needs in one round.
+
+Examples:
   rbactriage record --subject ci:deployer -- helm upgrade --install shop ./chart -n shop > role.yaml
   rbactriage record --subject ci:deployer --from-scratch -- kubectl apply -f deploy/
   rbactriage record --subject shop:op -- go run ./cmd/manager      until Ctrl-C
@@ -35,9 +38,10 @@ type recordFlags struct {
 func (a *app) recordCommand() *cobra.Command {
 	var own recordFlags
 	cmd := &cobra.Command{
-		Use:   "record --subject SUBJECT -- COMMAND [ARG]...",
-		Short: "Run a command, and give the role that it needs",
-		Long:  recordHelp,
+		Use:         "record --subject SUBJECT -- COMMAND [ARG]...",
+		Short:       "Run a command, and give the role that it needs",
+		Long:        recordHelp,
+		Annotations: lacking("follow", "all-namespaces", "owner", "watch-namespace", "from-cluster"),
 		RunE: func(cmd *cobra.Command, command []string) error {
 			if err := a.checkRecording(command, own); err != nil {
 				return err
@@ -60,8 +64,8 @@ func (a *app) checkRecording(command []string, own recordFlags) error {
 		return errors.New("record needs a command: rbactriage record --subject NAMESPACE:ACCOUNT -- COMMAND")
 	case a.options.Subject == "":
 		return errors.New("record needs --subject NAMESPACE:ACCOUNT or --subject USER, before the command")
-	case a.tui || a.follow:
-		return errors.New("record prints its result when the command ends, so it takes neither --tui nor -f")
+	case a.follow:
+		return errors.New("record gives its result when the command ends, so it takes no -f")
 	case own.fromScratch && a.output.format().IsPatch():
 		return errors.New("--from-scratch gives a role to replace the present ones, and -o diff only adds: use another -o")
 	case a.options.ClusterWide || a.options.Owner != "" || len(a.options.WatchNamespaces) > 0:
@@ -132,6 +136,8 @@ func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, res
 	a.fromCluster = false // The cluster is in use already.
 	session := a.startSession(ctx, input{}, true)
 	session.UseJob(result.Job)
+	session.Input.Finish()
+	a.mustEnd = result.Signal != nil && result.Signal != os.Interrupt
 	if !result.Job.FromScratch {
 		session.Cluster.Use(client)
 	}
@@ -141,17 +147,17 @@ func (a *app) concludeRecording(ctx context.Context, client *cluster.Client, res
 	}
 	a.sayCoverage(result)
 	if a.apply && session.Status().Failed {
-		a.apply = false
+		a.apply, a.mustEnd = false, true
 		a.say("the recording is incomplete, so nothing will be applied")
 	}
-	return a.conclude(ctx, session, result.Interrupted)
+	return a.conclude(ctx, session, result.Signal != nil)
 }
 
 func (a *app) sayCoverage(result recorder.Result) {
 	switch {
 	case len(result.Job.Calls) == 0:
 		return
-	case result.Interrupted:
+	case result.Signal != nil:
 		a.say("a signal ended the command; only the paths that ran until then are covered")
 	default:
 		a.say("only the paths that ran are covered")

@@ -19,20 +19,20 @@ import (
 // version is set by the Makefile.
 var version string
 
-const rootHelp = `Examples:
+const rootHelp = `rbactriage reads Kubernetes' "is forbidden" errors, says why each request was refused, and gives
+the smallest change that fixes it, so that nobody has to grant cluster-admin.
+
+Examples:
   kubectl logs deploy/op | rbactriage > fix.yaml      the smallest fix for a log
-  rbactriage -e 'pods is forbidden: User ...'         for one error
-  rbactriage                                          paste an error into the TUI
-  rbactriage op.log --rbac deploy/ -o diff            find the fault in your manifests, and patch them
   rbactriage pods deploy/op -n shop -f                follow a workload's pods and events
+  rbactriage                                          paste an error into the TUI
+  rbactriage op.log --rbac chart/ -o diff             patch your chart or manifests, for git apply
   rbactriage record --subject ci:deploy -- ./ship.sh  run a command, and get the role that it needs
   rbactriage shrink audit.log --subject ci:bot        replace cluster-admin with what was used
   rbactriage fixes list                               see what has been granted; also merge and undo
   rbactriage demo                                     try it on built-in examples
 
-rbactriage says why Kubernetes refused a request, and prints the smallest change that works.
-It contacts a cluster only for pods, record, fixes, --from-cluster and --apply, and takes all of
-kubectl's connection flags (see kubectl options).`
+It contacts a cluster only for pods, record, fixes, --from-cluster and --apply.`
 
 func (a *app) rootCommand() *cobra.Command {
 	var texts []string
@@ -40,7 +40,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:           "rbactriage [FILE | DIR | -]...",
 		Long:          rootHelp,
 		Version:       buildVersion(),
-		Args:          cobra.ArbitraryArgs,
+		Args:          checkNotMistyped,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -57,8 +57,13 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Flags().StringArrayVarP(&texts, "error", "e", nil, "the error's `text` (repeatable)")
 	a.register(root.PersistentFlags())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// The flag may be right for the command that was meant.
+		if mistyped := checkNotMistyped(cmd, cmd.Flags().Args()); mistyped != nil && cmd == root {
+			return mistyped
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	root.SetUsageFunc(printUsage)
 	root.AddCommand(a.podsCommand(), a.recordCommand(), a.shrinkCommand(), a.fixesCommand(), a.demoCommand())
 	a.registerCompletions(root)
 	return root
@@ -112,9 +117,10 @@ func (a *app) textInput(texts, paths []string) (input, error) {
 
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "demo",
-		Short: "Run on the built-in examples",
-		Args:  cobra.NoArgs,
+		Use:         "demo",
+		Short:       "Run on the built-in examples",
+		Annotations: lacking("apply", "yes", "follow"),
+		Args:        cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.apply {
 				return errors.New("the demo's errors are not your cluster's, so it takes no --apply")

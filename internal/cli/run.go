@@ -51,10 +51,12 @@ func (a *app) startSession(ctx context.Context, in input, printNotices bool) *tr
 		session.Notices.OnNotice = a.printNotice
 	}
 	a.helm.Namespace = a.options.Namespace
-	session.UseManifests(manifest.Open(a.rbac, manifest.Options{
-		Stdin: a.In, Helm: a.helm, Warn: session.Notices.Warn,
-		Fail: func(err error) { session.Notices.Fail(fmt.Errorf("--rbac %w", err)) },
-	}))
+	if len(a.rbac) > 0 {
+		session.UseManifests(manifest.Open(a.rbac, manifest.Options{
+			Stdin: a.In, Helm: a.helm, Warn: session.Notices.Warn,
+			Fail: func(err error) { session.Notices.Fail(fmt.Errorf("--rbac %w", err)) },
+		}))
+	}
 	client := in.client
 	if client == nil && a.fromCluster {
 		var err error
@@ -74,6 +76,9 @@ func (a *app) conclude(ctx context.Context, session *triage.Session, interrupted
 	interrupted = a.diagnose(ctx, session, interrupted)
 	if interrupted && session.Input.Usage != nil {
 		return errShrinkInterrupted
+	}
+	if screen := a.screenForResult(session); screen != nil {
+		return a.showResult(ctx, screen, session)
 	}
 	var unable error
 	if a.apply && interrupted {

@@ -31,9 +31,10 @@ var errShrinkInterrupted = errors.New("interrupted; a result from part of the lo
 
 func (a *app) shrinkCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "shrink [FILE | DIR | -]...",
-		Short: "Replace a wide role with what an audit log shows was used",
-		Long:  shrinkHelp,
+		Use:         "shrink [FILE | DIR | -]...",
+		Short:       "Replace a wide role with what an audit log shows was used",
+		Long:        shrinkHelp,
+		Annotations: lacking("follow", "owner", "watch-namespace"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := a.checkShrinking(paths); err != nil {
 				return err
@@ -52,9 +53,9 @@ func (a *app) checkShrinking(paths []string) error {
 	switch {
 	case len(paths) == 0 && a.inIsTerminal():
 		return errors.New("shrink needs an audit log: rbactriage shrink audit.log")
-	case a.tui || a.follow:
-		return errors.New("shrink prints its result when the log ends, so it takes neither --tui nor -f")
-	case isListing && (a.apply || !slices.Contains([]string{"", "text", "json"}, a.output.String())):
+	case a.follow:
+		return errors.New("shrink gives its result when the log ends, so it takes no -f")
+	case isListing && (a.apply || a.tui || !slices.Contains([]string{"", "text", "json"}, a.output.String())):
 		return errors.New("without --subject, shrink lists the log's accounts as text or json; pass --subject for one's role")
 	}
 	return nil
@@ -90,7 +91,7 @@ func (a *app) shrink(ctx context.Context, in input) error {
 	case session.Plan().Shrink.Requests == 0:
 		return fmt.Errorf("the log has no allowed request of %s; without --subject, shrink lists its accounts", a.options.Subject)
 	case a.apply && session.Status().Failed:
-		a.apply = false
+		a.apply, a.mustEnd = false, true
 		a.say("not all of the log was read, so nothing will be applied")
 	}
 	return a.conclude(ctx, session, false)

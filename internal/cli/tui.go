@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"sync"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/terminal"
 	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/tui"
 )
@@ -41,6 +43,15 @@ func (a *app) openScreen() *screen {
 	return nil
 }
 
+// screenForResult returns where to show a recording's or shrink's result, or nil if it is to be printed.
+func (a *app) screenForResult(session *triage.Session) *screen {
+	if session.TakesText() || a.mustEnd || !a.wantsTUI() || len(session.Plan().Findings) == 0 {
+		return nil
+	}
+	return a.openScreen()
+}
+
+// runTUI reads the input while the TUI is open.
 func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Session, in input) error {
 	reading, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
@@ -49,26 +60,75 @@ func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Sessio
 		session.Input.Finish()
 	})
 	running.Go(func() { session.Cluster.KeepDiagnosing(reading) })
-	err := tui.Run(ctx, tui.Config{Session: session, In: screen.in, Out: screen.out, Connect: func() (*cluster.Client, error) {
-		if in.isDemo {
-			return nil, errors.New("the demo's errors are not your cluster's, so it applies nothing")
-		}
-		return cluster.Connect(a.kube)
-	}})
-	// The plan is the one on the screen, not what stopping the sources might add to it.
-	plan := session.Plan()
+	config := a.tuiConfig(screen, session)
+	if in.isDemo {
+		config.Connect = refusing("the demo's errors are not your cluster's, so it applies nothing")
+	}
+	err := tui.Run(ctx, config)
+	// The result is the one on the screen, not what stopping the sources might add to it.
+	result := session.Result()
 	cancel()
 	running.Wait()
-	if errors.Is(err, tui.ErrInterrupted) {
-		return exitStatus(outcome.ExitInterrupted)
-	} else if err != nil {
-		return err
+	return a.leaveTUI(session, result, 0, err)
+}
+
+// showResult opens the TUI on an input that has ended, and whose notices have been printed.
+func (a *app) showResult(ctx context.Context, screen *screen, session *triage.Session) error {
+	ctx, stop := terminal.UntilSignal(ctx)
+	defer stop()
+	session.Notices.OnNotice = nil
+	status := session.Status()
+	config := a.tuiConfig(screen, session)
+	if status.Failed {
+		config.Connect = refusing("this result is incomplete, so it is not applied")
 	}
-	for _, notice := range session.Status().Notices {
+	err := tui.Run(ctx, config)
+	return a.leaveTUI(session, session.Result(), len(status.Notices), err)
+}
+
+func (a *app) tuiConfig(screen *screen, session *triage.Session) tui.Config {
+	config := tui.Config{Session: session, In: screen.in, Out: screen.out}
+	config.Connect = func() (*cluster.Client, error) { return cluster.Connect(a.kube) }
+	if a.connection != nil && a.connection.client != nil {
+		// The kubeconfig's current context may have changed since, and the header names this one.
+		config.Connect = func() (*cluster.Client, error) { return a.connection.client, nil }
+		config.Context = a.connection.client.Context
+	}
+	return config
+}
+
+func refusing(reason string) func() (*cluster.Client, error) {
+	return func() (*cluster.Client, error) { return nil, errors.New(reason) }
+}
+
+// leaveTUI prints the result. What was done to a cluster is said however the TUI ended.
+func (a *app) leaveTUI(session *triage.Session, result triage.Result, noticesSaid int, ending error) error {
+	attempts := session.Attempts()
+	defer func() {
+		for _, attempt := range attempts {
+			a.sayApplied(attempt)
+		}
+	}()
+	if errors.Is(ending, tui.ErrInterrupted) {
+		return exitStatus(outcome.ExitInterrupted)
+	} else if ending != nil {
+		return ending
+	}
+	for _, notice := range session.Status().Notices[noticesSaid:] {
 		a.printNotice(notice)
 	}
-	if err := a.print(session, plan); err != nil {
+	if err := a.printResult(session, result); err != nil {
 		return err
 	}
-	return a.exitFor(session.Outcome(plan))
+	return a.exitFor(session.OutcomeOf(result))
+}
+
+func (a *app) printResult(session *triage.Session, result triage.Result) error {
+	if len(result.Batches) == 0 {
+		return a.print(session, result.Remaining)
+	}
+	_, err := io.WriteString(a.Out, result.YAML())
+	a.sayWhatIsHidden(result.Remaining)
+	a.sayGap(session)
+	return err
 }

@@ -27,8 +27,8 @@ type Command struct {
 
 // ending is how a command that did start came to its end.
 type ending struct {
-	failure  error
-	bySignal bool
+	failure error
+	signal  os.Signal
 }
 
 // signalTrap keeps signals from ending the program while it has objects in the cluster.
@@ -63,21 +63,22 @@ func (c Command) run(ctx context.Context, env []string, signals *signalTrap) (en
 		close(done)
 	}()
 
+	var received os.Signal
 	select {
 	case <-done:
 		return endingOf(exitErr, signals), nil
-	case received := <-signals.endings:
+	case received = <-signals.endings:
 		_ = cmd.Process.Signal(received) // It may have ended meanwhile.
 	}
 	select {
 	case <-done:
-		return ending{bySignal: true}, nil
+		return ending{signal: received}, nil
 	case <-signals.endings:
 	case <-time.After(gracePeriod):
 	}
 	_ = cmd.Process.Kill() // Likewise.
 	<-done
-	return ending{bySignal: true}, nil
+	return ending{signal: received}, nil
 }
 
 func endingOf(err error, signals *signalTrap) ending {
@@ -86,8 +87,8 @@ func endingOf(err error, signals *signalTrap) ending {
 	}
 	// Ctrl-C reaches the command too, which may end before the signal arrives here.
 	select {
-	case <-signals.endings:
-		return ending{bySignal: true}
+	case received := <-signals.endings:
+		return ending{signal: received}
 	case <-time.After(50 * time.Millisecond):
 		return ending{failure: fmt.Errorf("the command failed (%w), so the result covers only what ran", err)}
 	}

@@ -42,8 +42,8 @@ type Options struct {
 type Result struct {
 	Job     suggest.Job
 	Reviews []Review
-	// Interrupted says that a signal ended the command.
-	Interrupted bool
+	// Signal is the one that ended the command, if any did.
+	Signal os.Signal
 	// Failures say why the job may need more than it shows, or what was left behind.
 	Failures []error
 }
@@ -112,7 +112,7 @@ func (r *Recorder) Run(ctx context.Context, command Command) (Result, error) {
 
 	result := r.journal.result()
 	result.Job.User, result.Job.Args, result.Job.FromScratch = r.User, command.Args, r.FromScratch
-	result.Interrupted = ended.bySignal
+	result.Signal = ended.signal
 	if !r.journal.sawRequest.Load() {
 		result.Failures = append(result.Failures, errNoRequest)
 	}

@@ -15,7 +15,10 @@ const maxListed = 20
 
 // Applied is what applying a plan came to.
 type Applied struct {
-	Plan    suggest.Plan
+	Plan suggest.Plan
+	// Context names the cluster. Err is why the attempt stopped short, if it did.
+	Context string
+	Err     error
 	Objects cluster.Outcome
 	// Grants and Standing are empty unless every object was stored.
 	Grants   outcome.Grants
@@ -23,6 +26,11 @@ type Applied struct {
 
 	// keepsOldRoles says that the plan is to replace roles that the subject still has.
 	keepsOldRoles bool
+}
+
+func (a Applied) isStored() bool {
+	o := a.Objects
+	return len(o.Created)+len(o.Unchanged) > 0 && len(o.NotCreated)+len(o.Unanswered) == 0
 }
 
 // Lines lists the objects, and then all that is not confirmed.

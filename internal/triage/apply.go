@@ -30,21 +30,30 @@ func isHeldBack(fix suggest.Fix) bool { return fix.Recommended && len(fix.Withhe
 
 func isApplied(fix *suggest.Fix) bool { return fix.Recommended && len(fix.Objects) > 0 }
 
-// Apply creates a plan's objects and has the cluster confirm them. It returns what it did, even with an error.
-// client may be nil for a plan without objects.
-func (s *Session) Apply(ctx context.Context, client *cluster.Client, plan suggest.Plan) (applied Applied, err error) {
-	applied.Plan = plan
+// Apply creates a plan's objects and has the cluster confirm them. client may be nil for a plan without objects.
+func (s *Session) Apply(ctx context.Context, client *cluster.Client, plan suggest.Plan) Applied {
+	s.history.running.Add(1)
+	defer s.history.running.Done()
+	applied := s.apply(ctx, client, plan)
+	s.history.add(applied)
+	s.changes.revise()
+	return applied
+}
+
+func (s *Session) apply(ctx context.Context, client *cluster.Client, plan suggest.Plan) Applied {
+	applied := Applied{Plan: plan}
 	if objects := plan.Objects(); len(objects) > 0 {
-		applied.Objects, err = client.Apply(ctx, objects)
-		if err != nil {
-			return applied, err
+		applied.Context = client.Context
+		applied.Objects, applied.Err = client.Apply(ctx, objects)
+		if applied.Err != nil {
+			return applied
 		}
-		applied.Grants, err = s.Cluster.confirm(ctx, client, plan, allowedOnceApplied(plan))
+		applied.Grants, applied.Err = s.Cluster.confirm(ctx, client, plan, allowedOnceApplied(plan))
 	}
 	applied.Grants = append(applied.Grants, withheldIn(plan)...)
 	applied.Standing = s.standing(plan)
 	applied.keepsOldRoles = plan.Shrink != nil || s.Job() != nil && s.Job().FromScratch
-	return applied, err
+	return applied
 }
 
 // standing lists the findings that no access review has resolved. A shrunken role's stand for requests that were allowed.

@@ -1,10 +1,12 @@
 package triage
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
 
+	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -25,23 +27,78 @@ func (c *Choices) Of(id string) suggest.Choice {
 	return c.byID[id]
 }
 
-// ToggleSkip leaves a finding out, or takes it back.
-func (c *Choices) ToggleSkip(id string) {
-	c.change(id, func(choice *suggest.Choice) { choice.Skip = !choice.Skip })
+// ToggleSkip leaves some findings out or, if they all are, takes them back.
+func (c *Choices) ToggleSkip(ids ...string) {
+	skip := slices.ContainsFunc(ids, func(id string) bool { return !c.Of(id).Skip })
+	for _, id := range ids {
+		c.change(id, func(choice *suggest.Choice) { choice.Skip = skip })
+	}
 }
 
-// Switch moves a finding by some steps through its fixes. It reports false if there is only one.
-func (c *Choices) Switch(item *Item, steps int) bool {
-	variants := item.Variants()
+// VariantsOf lists the fixes that some findings can be switched between, each finding's in their order.
+func VariantsOf(items []*Item) []suggest.Variant {
+	ranks := map[suggest.Variant]int{}
+	var all []suggest.Variant
+	for _, item := range items {
+		for rank, variant := range item.Variants() {
+			if _, seen := ranks[variant]; !seen {
+				all = append(all, variant)
+			}
+			ranks[variant] = max(ranks[variant], rank)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b suggest.Variant) int { return cmp.Compare(ranks[a], ranks[b]) })
+	return all
+}
+
+// Switch moves some findings by some steps through their fixes, as one. It reports false if there is only one.
+// One that lacks the fix gets its usual one. Any of the others that differs only in its name follows, since one rule serves both.
+func (c *Choices) Switch(items, others []*Item, steps int) bool {
+	variants := VariantsOf(items)
 	if len(variants) == 1 {
 		return false
 	}
-	c.change(item.ID, func(choice *suggest.Choice) {
-		current := max(0, slices.Index(variants, choice.Variant))
-		choice.Variant = variants[(current+steps+len(variants))%len(variants)]
-		choice.Skip, choice.AllowCritical = false, false
-	})
+	current := 0
+	for _, item := range items {
+		current = max(current, slices.Index(variants, c.variantOf(item)))
+	}
+	from, to := variants[current], variants[(current+steps+len(variants))%len(variants)]
+	switched := map[sameRule]bool{}
+	for _, item := range items {
+		switched[ruleOf(item)] = true
+		c.change(item.ID, func(choice *suggest.Choice) { choice.Variant, choice.Skip, choice.AllowCritical = to, false, false })
+	}
+	if from != suggest.VariantUnpinned && to != suggest.VariantUnpinned {
+		return true
+	}
+	for _, other := range others {
+		if switched[ruleOf(other)] && other.Name != "" && slices.Contains(other.Variants(), to) {
+			c.change(other.ID, func(choice *suggest.Choice) { choice.Variant, choice.AllowCritical = to, false })
+		}
+	}
 	return true
+}
+
+// variantOf goes by the choice first, since the item may be from before the last key.
+func (c *Choices) variantOf(item *Item) suggest.Variant {
+	if chosen := c.Of(item.ID).Variant; chosen != "" {
+		return chosen
+	}
+	if fixes := item.Chosen(); len(fixes) > 0 {
+		return fixes[0].Variant
+	}
+	return ""
+}
+
+// sameRule is what findings share if they differ only in the object's name.
+type sameRule struct {
+	kind    parser.Kind
+	request suggest.Request
+}
+
+func ruleOf(item *Item) sameRule {
+	f := item.Finding
+	return sameRule{f.Kind, suggest.Request{User: f.User, Verb: f.Verb, Group: f.Group, Resource: f.Resource, Subresource: f.Subresource, Namespace: f.Namespace}}
 }
 
 // Supply sets a fact for some findings, and takes them back to their first fix. A value that cannot be right changes nothing.

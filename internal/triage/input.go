@@ -203,13 +203,15 @@ func (in *Input) hintsFor(symptoms []parser.Symptom) []suggest.Hint {
 	return suggest.Hints(symptoms, in.collector.Findings())
 }
 
-// Tallies returns the tallies of these findings.
+// Tallies returns the tallies of these findings. One that came from no text has an empty one.
 func (in *Input) Tallies(ids []string) []Tally {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	tallies := make([]Tally, len(ids))
 	for i, id := range ids {
-		tallies[i] = *in.tallies[id]
+		if tally := in.tallies[id]; tally != nil {
+			tallies[i] = *tally
+		}
 	}
 	return tallies
 }

@@ -14,6 +14,8 @@ type Item struct {
 	// Fixes are in order of preference, whichever is chosen.
 	Fixes []*suggest.Fix
 	State State
+	// IsApplied says that its fix is in the cluster, and can no longer be changed.
+	IsApplied bool
 }
 
 // State is where a finding stands. docs/tui.md explains each.
@@ -26,6 +28,7 @@ const (
 	StateNeeds    State = "needs info"
 	StateWithheld State = "withheld"
 	StateLeftOut  State = "left out"
+	StateApplied  State = "applied"
 	StateResolved State = "resolved"
 	StateAllowed  State = "allowed"
 )
@@ -43,7 +46,7 @@ func (s *Session) Items(plan suggest.Plan) []Item {
 		item := Item{Finding: &plan.Findings[i], Fixes: fixes[plan.Findings[i].ID]}
 		slices.SortStableFunc(item.Fixes, func(a, b *suggest.Fix) int { return cmp.Compare(a.Rank, b.Rank) })
 		item.State = stateOf(item.Chosen())
-		if s.Cluster.resolves(item.Finding) {
+		if plan.Shrink == nil && s.Cluster.resolves(item.Finding) {
 			item.State = StateResolved
 		}
 		items[i] = item

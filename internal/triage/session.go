@@ -23,10 +23,12 @@ type Session struct {
 	Choices *Choices
 	Cluster *Cluster
 
-	options suggest.Options
-	sources *manifest.Sources
-	changes *changes
-	job     atomic.Pointer[suggest.Job]
+	options      suggest.Options
+	sources      *manifest.Sources
+	changes      *changes
+	job          atomic.Pointer[suggest.Job]
+	history      history
+	hasManifests bool
 }
 
 // Status says how far the run has come.
@@ -81,8 +83,14 @@ func (s *Session) UseJob(job suggest.Job) {
 // Job returns the recorded job, or nil.
 func (s *Session) Job() *suggest.Job { return s.job.Load() }
 
+// TakesText reports whether denials in text count, which they do not for a recording or for shrink.
+func (s *Session) TakesText() bool { return s.Job() == nil && s.Input.Usage == nil }
+
+// HasManifests reports whether there are sources to patch.
+func (s *Session) HasManifests() bool { return s.hasManifests }
+
 // UseManifests adds evidence. Call it before any source starts.
-func (s *Session) UseManifests(sources *manifest.Sources) { s.sources = sources }
+func (s *Session) UseManifests(sources *manifest.Sources) { s.sources, s.hasManifests = sources, true }
 
 // Plan returns the plan for all that has been read. It contacts nothing.
 func (s *Session) Plan() suggest.Plan {

@@ -65,8 +65,8 @@ func TestStates(t *testing.T) {
 		"skipped":        {nodeProxy, func(s *Session) { s.Choices.ToggleSkip(s.first().ID) }, StateLeftOut},
 		"reviewed: yes":  {nodeProxy, func(s *Session) { s.answer(true) }, StateResolved},
 		"reviewed: no":   {listing("pods", "shop"), func(s *Session) { s.answer(false) }, StateGrant},
-		"switched":       {listing("pods", ""), func(s *Session) { s.Choices.Switch(s.first(), 1) }, StateNeeds},
-		"switched twice": {listing("pods", ""), func(s *Session) { s.Choices.Switch(s.first(), -1); s.Choices.Switch(s.first(), -1) }, StateGrant},
+		"switched":       {listing("pods", ""), func(s *Session) { s.Choices.Switch([]*Item{s.first()}, nil, 1) }, StateNeeds},
+		"switched twice": {listing("pods", ""), func(s *Session) { s.Choices.Switch([]*Item{s.first()}, nil, -1); s.Choices.Switch([]*Item{s.first()}, nil, -1) }, StateGrant},
 		"in the cluster's objects": {listing("pods", "shop") + podsInShop, func(s *Session) {
 			s.Cluster.objects = *s.Input.pastedEvidence()
 			s.Cluster.objects.Roles[0].Origin, s.Cluster.objects.Bindings[0].Origin = suggest.OriginCluster, suggest.OriginCluster
@@ -90,7 +90,7 @@ func TestConsentDoesNotOutliveItsGrant(t *testing.T) {
 		change func(*Session)
 		want   State
 	}{
-		"another fix":  {func(s *Session) { s.Choices.Switch(s.first(), 1) }, StateWithheld},
+		"another fix":  {func(s *Session) { s.Choices.Switch([]*Item{s.first()}, nil, 1) }, StateWithheld},
 		"another fact": {func(s *Session) { _ = s.Choices.Supply(func(f *suggest.Facts) { f.Subject = "amy" }, s.first().ID) }, StateWithheld},
 		"a wrong fact": {func(s *Session) { _ = s.Choices.Supply(func(f *suggest.Facts) { f.Namespace = "A" }, s.first().ID) }, StateGrant},
 	} {

@@ -1,0 +1,141 @@
+package triage
+
+import (
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// Result is a session's plan, less what has been applied. By then the plan itself only says "already allowed".
+type Result struct {
+	// Batches are the grants that are in a cluster, as they were applied.
+	Batches   []report.Batch
+	Remaining suggest.Plan
+
+	// planned is the session's plan, and done has those of its findings that a batch has dealt with, as it had them.
+	planned suggest.Plan
+	done    map[string]*suggest.Finding
+}
+
+// history is every attempt to apply, in order.
+type history struct {
+	running  sync.WaitGroup
+	mu       sync.Mutex
+	attempts []Applied
+}
+
+func (h *history) add(attempt Applied) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.attempts = append(h.attempts, attempt)
+}
+
+func (h *history) all() []Applied {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.attempts
+}
+
+// Attempts waits for any apply that is under way, and lists them all.
+func (s *Session) Attempts() []Applied {
+	s.history.running.Wait()
+	return s.history.all()
+}
+
+// Result returns what has been applied, and the plan for the rest. It contacts nothing.
+func (s *Session) Result() Result {
+	plan := s.Plan()
+	result := Result{Remaining: plan, planned: plan, done: map[string]*suggest.Finding{}}
+	granted, sent := sets.New[suggest.Request](), map[string]*suggest.Finding{}
+	for _, attempt := range s.history.all() {
+		if !attempt.isStored() {
+			continue
+		}
+		batch := attempt.Plan.Grantable(func(suggest.Request) bool { return false })
+		result.Batches = append(result.Batches, report.Batch{Context: attempt.Context, Plan: batch})
+		granted.Insert(grantsIn(batch)...)
+		for i := range batch.Findings {
+			sent[batch.Findings[i].ID] = &batch.Findings[i]
+		}
+	}
+	if len(sent) == 0 {
+		return result
+	}
+	for i := range plan.Findings {
+		if f := &plan.Findings[i]; sent[f.ID] != nil && s.isSettled(f, granted) {
+			result.done[f.ID] = sent[f.ID]
+		}
+	}
+	result.Remaining = plan.Only(func(f *suggest.Finding) bool { return result.done[f.ID] == nil })
+	result.Remaining.Shrink = plan.Shrink
+	return result
+}
+
+// isSettled is false for a finding that has come to need more, or that always needed something else too.
+func (s *Session) isSettled(f *suggest.Finding, granted sets.Set[suggest.Request]) bool {
+	own := f.Own()
+	if slices.ContainsFunc(own.Fixes, isHeldBack) {
+		return false
+	}
+	if grants := grantsIn(own); len(grants) > 0 {
+		return granted.HasAll(grants...)
+	}
+	return s.Cluster.resolves(f)
+}
+
+// YAML gives the batches, marked as applied, and then the rest.
+func (r Result) YAML() string { return report.AppliedYAML(r.Batches, r.Remaining) }
+
+// Whole is the plan for a patch, since the sources lack what was applied as much as the rest.
+func (r Result) Whole() suggest.Plan {
+	if len(r.Batches) == 0 {
+		return r.Remaining
+	}
+	var plans []suggest.Plan
+	for _, batch := range r.Batches {
+		plans = append(plans, batch.Plan)
+	}
+	whole := suggest.Join(append(plans, r.Remaining)...)
+	whole.Shrink = r.Remaining.Shrink
+	return whole
+}
+
+// ItemsOf lists all the findings in their order, each that was applied with the fix that it got.
+func (s *Session) ItemsOf(r Result) []Item {
+	items := s.Items(r.planned)
+	for i := range items {
+		item := &items[i]
+		sent := r.done[item.ID]
+		if sent == nil {
+			continue
+		}
+		isResolved := item.State == StateResolved
+		*item = s.Items(sent.Own())[0]
+		item.State, item.IsApplied = StateApplied, true
+		if isResolved {
+			item.State = StateResolved
+		}
+	}
+	return items
+}
+
+// OutcomeOf returns how the run stands after its attempts to apply. The last of them speaks for the others.
+func (s *Session) OutcomeOf(r Result) outcome.Run {
+	run := s.Outcome(r.planned)
+	attempts := s.history.all()
+	if len(attempts) == 0 {
+		return run
+	}
+	last := attempts[len(attempts)-1]
+	run.Grants = last.Grants
+	run.Failed = run.Failed || last.Err != nil
+	if r.planned.Shrink == nil {
+		run.Standing = len(s.standing(r.planned))
+	}
+	return run
+}

@@ -1,0 +1,238 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// answer is some findings' own part of the plan, in words. The line that was denied goes after first.
+type answer struct {
+	cause suggest.Cause
+	// first has the cause, the permissions and what they expose, and then the advice and the other fixes.
+	first, assumed, then []line
+	tabs                 []tab
+	grants               []suggest.Grant
+}
+
+// tab is a fix that the findings can be switched to.
+type tab struct {
+	label    string
+	isChosen bool
+}
+
+// partOf leaves out what a merged fix has from its other findings.
+func partOf(rows []*row) (chosen, others []*suggest.Fix) {
+	var part suggest.Plan
+	for _, r := range rows {
+		part.Findings = append(part.Findings, *r.Finding)
+	}
+	part = part.Only(func(*suggest.Finding) bool { return true })
+	for i := range part.Fixes {
+		if fix := &part.Fixes[i]; fix.Recommended {
+			chosen = append(chosen, fix)
+		} else {
+			others = append(others, fix)
+		}
+	}
+	return chosen, others
+}
+
+func answerFor(rows []*row) *answer {
+	chosen, others := partOf(rows)
+	fixes := slices.Concat(chosen, others)
+	granted, withheld := splitWithheld(chosen)
+	a := &answer{cause: fixes[0].Cause, tabs: tabsFor(rows, fixes), grants: grantsOf(granted)}
+	advice := labelled("Do", stepLines(chosen)...)
+	a.first = slices.Concat(stateLines(rows), causeLines(chosen), needLines(chosen))
+	// Advice that stands in place of a grant, or that a grant is useless without, is the answer itself.
+	if len(grantsOf(chosen)) == 0 || slices.ContainsFunc(chosen, leadsWithAdvice) {
+		a.first, advice = append(a.first, advice...), nil
+	}
+	a.first = slices.Concat(a.first,
+		labelled("Adds", permissionLines(a.grants)...), labelled("Withheld", heldLines(withheld)...), labelled("Risk", riskLines(chosen)...))
+	a.assumed = assumedLines(chosen)
+	a.then = slices.Concat(advice, labelled("Or", otherLines(others)...))
+	return a
+}
+
+func leadsWithAdvice(fix *suggest.Fix) bool { return fix.Remedy == suggest.RemedyWatchNamespace }
+
+func splitWithheld(fixes []*suggest.Fix) (granted, withheld []*suggest.Fix) {
+	for _, fix := range fixes {
+		if len(fix.Withheld) > 0 {
+			withheld = append(withheld, fix)
+		} else {
+			granted = append(granted, fix)
+		}
+	}
+	return granted, withheld
+}
+
+func stateLines(rows []*row) []line {
+	leftOut := len(where(rows, func(r *row) bool { return r.State == triage.StateLeftOut }))
+	applied := len(where(rows, func(r *row) bool { return r.IsApplied }))
+	switch {
+	case leftOut == len(rows):
+		return []line{{kind: warningLine, text: "Left out of the fix. Press space to take it back."}}
+	case applied == len(rows):
+		return []line{{kind: goodLine, text: "Applied. To take it back, run: rbactriage fixes undo"}}
+	case leftOut+applied > 0:
+		return []line{{kind: dimLine, text: fmt.Sprintf("Of %d findings, %d are applied and %d left out.", len(rows), applied, leftOut)}}
+	}
+	return nil
+}
+
+func causeLines(fixes []*suggest.Fix) []line {
+	const most = 2
+	var causes ordered[string]
+	for _, fix := range fixes {
+		causes.add(fix.Headline, "")
+	}
+	all := ofKind(proseLine, causes.keys[:min(most, len(causes.keys))])
+	if more := len(causes.keys) - most; more > 0 {
+		all = append(all, line{kind: dimLine, text: fmt.Sprintf("And %d more: select a finding for its own.", more)})
+	}
+	return all
+}
+
+var keyForNeed = map[suggest.Need]string{
+	suggest.NeedSubject:        "Press s to type the subject.",
+	suggest.NeedNamespace:      "Press n to type the namespace.",
+	suggest.NeedOwner:          "Press o to type the owner.",
+	suggest.NeedWatchNamespace: "Press n to type the namespaces.",
+	suggest.NeedWholeMessage:   "Paste the whole message.",
+}
+
+func needLines(fixes []*suggest.Fix) []line {
+	var keys ordered[string]
+	for _, fix := range fixes {
+		for _, need := range fix.Needs {
+			if key := keyForNeed[suggest.Need(need)]; key != "" {
+				keys.add(key, "")
+			}
+		}
+	}
+	return ofKind(warningLine, keys.keys)
+}
+
+func heldLines(withheld []*suggest.Fix) []line {
+	if len(withheld) == 0 {
+		return nil
+	}
+	all := permissionLines(grantsOf(withheld))
+	for i := range all {
+		if all[i].kind == goodLine {
+			all[i].kind = criticalLine
+		}
+	}
+	return append(all, line{kind: warningLine, text: "It is critical, so it is added only if you press ! and confirm."})
+}
+
+// stepLines leaves out a step that only names a flag, since its key is shown instead.
+func stepLines(fixes []*suggest.Fix) []line {
+	var steps ordered[string]
+	for _, fix := range fixes {
+		for _, step := range fix.Guidance {
+			if step.Supplies == "" {
+				steps.add("- "+step.Text, "")
+			}
+		}
+	}
+	return ofKind(proseLine, steps.keys)
+}
+
+// riskLines gives the highest risk, and what is exposed, the worst first.
+func riskLines(fixes []*suggest.Fix) []line {
+	fixes = highestFirst(fixes)
+	var warnings ordered[string]
+	for _, fix := range fixes {
+		for _, warning := range fix.Warnings {
+			warnings.add(warning+".", "")
+		}
+	}
+	if len(warnings.keys) == 0 && len(grantsOf(fixes)) == 0 {
+		return nil
+	}
+	risk, exposed := fixes[0].Risk, strings.Join(warnings.keys, " Also, ")
+	switch {
+	case risk == suggest.RiskCritical:
+		return []line{{kind: criticalLine, text: "critical: " + exposed}}
+	case risk == suggest.RiskLow && exposed == "":
+		return []line{{text: "low: no known way to credentials, or to more rights."}}
+	}
+	return []line{{kind: warningLine, text: string(risk) + ": " + exposed}}
+}
+
+func assumedLines(fixes []*suggest.Fix) []line {
+	var assumptions ordered[string]
+	for _, fix := range fixes {
+		for _, assumption := range fix.Assumptions {
+			assumptions.add(assumption, "")
+		}
+	}
+	if len(assumptions.keys) == 0 {
+		return nil
+	}
+	return labelled("Assumed", line{kind: warningLine, text: strings.Join(assumptions.keys, "; ") + "."})
+}
+
+func highestFirst(fixes []*suggest.Fix) []*suggest.Fix {
+	return slices.SortedStableFunc(slices.Values(fixes), func(a, b *suggest.Fix) int {
+		switch {
+		case a.Risk.Above(b.Risk):
+			return -1
+		case b.Risk.Above(a.Risk):
+			return 1
+		}
+		return 0
+	})
+}
+
+// otherLines gives each other kind of fix once, with the highest risk of its parts.
+func otherLines(others []*suggest.Fix) []line {
+	var all []line
+	seen := map[suggest.Variant]bool{}
+	for _, fix := range highestFirst(others) {
+		if !seen[fix.Variant] {
+			seen[fix.Variant] = true
+			all = append(all, line{kind: dimLine, text: fmt.Sprintf("- %s (%s risk): %s", label(fix), fix.Risk, fix.Headline)})
+		}
+	}
+	slices.Reverse(all)
+	return all
+}
+
+func tabsFor(rows []*row, fixes []*suggest.Fix) []tab {
+	var tabs []tab
+	for _, variant := range triage.VariantsOf(itemsOf(rows)) {
+		// The chosen fixes come first.
+		if at := slices.IndexFunc(fixes, func(fix *suggest.Fix) bool { return fix.Variant == variant }); at >= 0 {
+			tabs = append(tabs, tab{label(fixes[at]), fixes[at].Recommended})
+		}
+	}
+	return tabs
+}
+
+var remedyLabels = map[suggest.Remedy]string{
+	suggest.RemedyRole: "Role", suggest.RemedyClusterRole: "ClusterRole", suggest.RemedyBinding: "binding",
+	suggest.RemedyWatchNamespace: "watch-namespace", suggest.RemedyChange: "change", suggest.RemedyNone: "nothing to do",
+}
+
+func label(fix *suggest.Fix) string {
+	switch fix.Variant {
+	case suggest.VariantPinned, suggest.VariantUnpinned, suggest.VariantClusterWide:
+		return string(fix.Variant)
+	case suggest.VariantBypass:
+		return remedyLabels[fix.Remedy] + " with " + fix.Grants[0].Verb
+	case suggest.VariantCorrect:
+		return "correct in place"
+	case suggest.VariantSwitch:
+		return "chart value"
+	default:
+		return remedyLabels[fix.Remedy]
+	}
+}

@@ -1,0 +1,117 @@
+package tui
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// connected says whether the cluster is ready to be applied to.
+type connected struct {
+	client *cluster.Client
+	err    error
+}
+
+// applied is the outcome of applying.
+type applied struct {
+	triage.Applied
+	client *cluster.Client
+}
+
+// logIn is a credential plugin's turn at the terminal. It has its own way to the streams.
+type logIn func() error
+
+func (l logIn) Run() error        { return l() }
+func (logIn) SetStdin(io.Reader)  {}
+func (logIn) SetStdout(io.Writer) {}
+func (logIn) SetStderr(io.Writer) {}
+
+// loggedIn is the outcome of that turn.
+type loggedIn connected
+
+func (m *model) beginApply() tea.Cmd {
+	if len(m.Session.Result().Remaining.Objects()) == 0 {
+		m.message = "There is nothing to apply."
+		return nil
+	}
+	client, err := m.Connect()
+	if err != nil || client.Plugin() == "" || m.Context != "" { // A context in use has been logged in to.
+		return m.findVetoes(loggedIn{client, err})
+	}
+	return tea.Exec(logIn(func() error { return client.LogIn(m.ctx) }), func(err error) tea.Msg { return loggedIn{client, err} })
+}
+
+func (m *model) findVetoes(l loggedIn) tea.Cmd {
+	if l.err != nil {
+		m.askApply(connected(l))
+		return nil
+	}
+	m.Context = l.client.Context
+	m.Connect = func() (*cluster.Client, error) { return l.client, nil } // The header must stay true if the kubeconfig changes.
+	m.message = "Asking " + l.client.String() + "…"
+	return func() tea.Msg { return connected{l.client, m.Session.Cluster.FindVetoes(m.ctx, l.client)} }
+}
+
+func (m *model) askApply(c connected) {
+	plan, client := m.Session.Result().Remaining, c.client
+	objects := plan.Objects()
+	switch {
+	case c.err != nil:
+		m.message = "Cannot apply: " + c.err.Error()
+		return
+	case len(objects) == 0:
+		m.message = "There is nothing to apply."
+		return
+	case m.dialog != nil: // A y that was meant for another question must not apply.
+		return
+	}
+	question := fmt.Sprintf("Create %s in context %s?", counted(len(objects), "object"), client.Context)
+	m.confirm("Apply", applyLines(client, plan), question, func() tea.Cmd {
+		m.message, m.isApplying = applying, true
+		return func() tea.Msg { return applied{m.Session.Apply(m.ctx, client, plan), client} }
+	})
+}
+
+const applying = "Applying… Ctrl-C stops it."
+
+// applyLines puts what is granted and exposed before the objects, as the detail does.
+func applyLines(client *cluster.Client, plan suggest.Plan) []line {
+	var fixes []*suggest.Fix
+	for i := range plan.Fixes {
+		if fix := &plan.Fixes[i]; fix.Recommended && len(fix.Objects) > 0 {
+			fixes = append(fixes, fix)
+		}
+	}
+	objects := plan.Objects()
+	var names []line
+	for _, object := range objects {
+		names = append(names, line{text: object.String()})
+	}
+	return slices.Concat(
+		labelled("Cluster", line{kind: headingLine, text: client.String()}),
+		labelled("Adds", permissionsBySubject(fixes)...), labelled("Risk", riskLines(fixes)...), assumedLines(fixes), labelled("Creates", names...),
+		[]line{{}}, yamlLines(objects),
+	)
+}
+
+func (m *model) showOutcome(a applied) {
+	m.isApplying = false
+	if a.Err == nil && !a.Grants.HaveFailed() {
+		m.message = "Applied; " + a.Closing() + "."
+		return
+	}
+	problem := a.Closing()
+	if a.Err != nil {
+		problem = strings.ReplaceAll(a.Err.Error(), "\n", " ")
+	}
+	body := []line{{kind: criticalLine, text: problem}, {}, {text: "Cluster: " + a.client.String()}}
+	body = append(body, ofKind(proseLine, a.Lines())...)
+	m.dialog, m.scroll, m.message = &dialog{title: "Apply failed", body: body, question: "Press any key."}, 0, ""
+}

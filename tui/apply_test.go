@@ -1,0 +1,107 @@
+package tui
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"github.com/rbactriage/rbactriage/internal/cluster"
+	"github.com/rbactriage/rbactriage/internal/outcome"
+)
+
+// server stores anything, and allows all once it has a binding. The end-to-end suite applies to a real one.
+type server struct {
+	stored          atomic.Int32
+	refusesBindings bool
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	isStoring := !r.URL.Query().Has("dryRun")
+	switch {
+	case r.Method == http.MethodGet:
+		http.NotFound(w, r)
+	case strings.HasSuffix(r.URL.Path, "reviews"):
+		status := map[string]any{"allowed": s.stored.Load() > 1, "reason": "RBAC: allowed"}
+		_ = json.NewEncoder(w).Encode(map[string]any{"status": status}) // The client reports a broken answer.
+	case isStoring && s.refusesBindings && strings.HasSuffix(r.URL.Path, "bindings"):
+		w.WriteHeader(http.StatusForbidden)
+	case isStoring:
+		s.stored.Add(1)
+	}
+}
+
+func (u *user) connectTo(s *server) *user {
+	listening := httptest.NewServer(s)
+	u.t.Cleanup(listening.Close)
+	flags := genericclioptions.NewConfigFlags(false)
+	*flags.KubeConfig, *flags.APIServer = os.DevNull, listening.URL
+	client, err := cluster.Connect(flags)
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	client.Context = "staging"
+	u.Connect = func() (*cluster.Client, error) { return client, nil }
+	return u
+}
+
+func TestApplyingNeedsAYes(t *testing.T) {
+	var s server
+	u := reading(t, listing("secrets", "shop")).connectTo(&s)
+	for _, refusal := range []string{"n", "esc", "enter", "a", "q"} {
+		u.keys("a").sees("context staging", "For shop:op:", "+ list, watch† secrets", "Risk high", "Create 2 objects in context staging? y/n")
+		u.keys(refusal).sees("Cancelled")
+	}
+	u.keys("a")
+	u.send(tea.PasteMsg{Content: "y"})
+	if s.stored.Load() > 0 || u.hasQuit {
+		t.Errorf("it stored %d objects; quit: %t", s.stored.Load(), u.hasQuit)
+	}
+}
+
+func TestWhatWasAppliedIsKeptAndMarked(t *testing.T) {
+	var s server
+	u := withManifests(t, listing("pods", "shop")+critical("proxy")).connectTo(&s)
+	u.keys("a", "y").sees("context staging", "resolved", "Applied.", "Adds + list, watch† pods", "only a part is fixed").seesNo("old or from another")
+	u.keys("space").sees("This is applied").keys("a").sees("nothing to apply")
+
+	yaml := u.Session.Result().YAML()
+	applied, rest, _ := strings.Cut(yaml, "# NOT APPLIED")
+	if !strings.HasPrefix(applied, "# APPLIED to context staging") || !strings.Contains(applied, `resources: ["pods"]`) || !strings.Contains(rest, "nodes/proxy") {
+		t.Error(yaml)
+	}
+	if u.keys("y"); !strings.Contains(u.clipboard, "pods") {
+		t.Errorf("the sources still lack it, but the patch is %q", u.clipboard)
+	}
+	if run := u.Session.OutcomeOf(u.Session.Result()); run.Exit(false) != outcome.ExitOK || run.Exit(true) != outcome.ExitFindings {
+		t.Errorf("it ends as %+v", run)
+	}
+}
+
+func TestAFailedApplyIsNotMarkedAsApplied(t *testing.T) {
+	u := reading(t, listing("pods", "shop")).connectTo(&server{refusesBindings: true})
+	u.keys("a", "y").sees("Apply failed", "created Role", "not created: RoleBinding")
+	result := u.Session.Result()
+	if strings.Contains(result.YAML(), "APPLIED") || u.Session.OutcomeOf(result).Exit(false) != outcome.ExitFailure {
+		t.Error(result.YAML())
+	}
+}
+
+func TestItDoesNotQuitWhileApplying(t *testing.T) {
+	u := reading(t, listing("pods", "shop")).connectTo(&server{}).keys("a")
+	applying := u.command(tea.KeyPressMsg{Code: 'y', Text: "y"})
+	if u.keys("q").sees("Applying"); u.hasQuit {
+		t.Fatal("it quit")
+	}
+	u.run(applying)
+	if u.keys("q"); !u.hasQuit {
+		t.Error("it did not quit afterwards")
+	}
+}

@@ -1,0 +1,115 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rbactriage/rbactriage/internal/safe"
+)
+
+// header puts the context at the right, where nothing can push it off the screen.
+func (m *model) header() string {
+	const name = "rbactriage  "
+	context := cmp.Or(m.status.Context, m.Context)
+	if context != "" {
+		context = " context " + lastOf(safe.Line(context), m.width*2/5)
+	}
+	room := m.width - len(name) - ansi.StringWidth(context)
+	return m.theme.field.Render(name) + fit(safe.Line(strings.Join(m.progress(), " · ")), room) + m.theme.warning.Bold(true).Render(context)
+}
+
+func (m *model) progress() []string {
+	s := m.status
+	parts := []string{counted(len(m.rows), "finding")}
+	if m.filter != "" {
+		parts[0] = fmt.Sprintf("%d of %s match /%s", m.matches, parts[0], m.filter)
+	}
+	if len(m.hints) > 0 {
+		parts = append(parts, counted(len(m.hints), "hint"))
+	}
+	if !s.Done && s.Bytes < s.Size {
+		parts = append(parts, fmt.Sprintf("reading %d%%", 100*s.Bytes/s.Size))
+	} else if !s.Done {
+		parts = append(parts, "live")
+	}
+	switch {
+	case m.Session.Job() != nil:
+		parts = append(parts, "recorded "+counted(len(m.Session.Job().Calls), "request"))
+	case s.Sources == 1:
+		parts = append(parts, counted(int(s.Lines), "line")+" from "+lastOf(safe.Line(s.LastSource), 24))
+	case s.Sources > 1:
+		parts = append(parts, counted(int(s.Lines), "line")+" from "+counted(s.Sources, "source"))
+	}
+	return parts
+}
+
+func (m *model) noticeLine() string {
+	notices := m.status.Notices
+	text := safe.Line(notices[len(notices)-1].Err.Error())
+	if len(notices) > 1 {
+		text = fmt.Sprintf("(%d, see ?) %s", len(notices), text)
+	}
+	return m.theme.warning.Render(fit("! "+text, m.width))
+}
+
+func (m *model) bottomLine() (string, *tea.Cursor) {
+	switch d := m.dialog; {
+	case d != nil && d.input != nil:
+		width := ansi.StringWidth(d.question)
+		d.input.SetWidth(m.width - width - 1)
+		return m.theme.bold.Render(d.question) + d.input.View(), tea.NewCursor(min(m.width-1, width+d.input.Position()), m.height-1)
+	case d != nil:
+		// The end of a question holds its keys, so a long one loses its start.
+		question := safe.Line(d.question)
+		return m.theme.warning.Bold(true).Render(ansi.TruncateLeft(question, ansi.StringWidth(question)-m.width+1, "…")), nil
+	case m.message != "":
+		return m.theme.bold.Render(fit(safe.Line(m.message), m.width)), nil
+	}
+	return m.keyLine(), nil
+}
+
+// keyHint is a key, and what it does in a word.
+type keyHint struct{ key, does string }
+
+// keyLine drops keys from the end of those that it has no room for, but never help and quit.
+func (m *model) keyLine() string {
+	draw := func(hint keyHint) string { return m.theme.field.Render(hint.key) + " " + m.theme.dim.Render(hint.does) }
+	last := draw(keyHint{"?", "help"}) + "  " + draw(keyHint{"q", "quit"})
+	shown := ""
+	for _, hint := range m.keyHints() {
+		if longer := shown + draw(hint) + "  "; ansi.StringWidth(longer+last) <= m.width {
+			shown = longer
+		}
+	}
+	return shown + last
+}
+
+func (m *model) keyHints() []keyHint {
+	if len(m.rows) == 0 {
+		return nil
+	}
+	var hints []keyHint
+	view := func(key, name string, p pane) {
+		if m.pane == p {
+			name = "back"
+		}
+		hints = append(hints, keyHint{key, name})
+	}
+	view("tab", "YAML", paneYAML)
+	if m.Session.HasManifests() {
+		view("p", "patch", panePatch)
+	}
+	if m.shrinking != nil {
+		view("i", "next steps", paneNotes)
+	} else if len(m.hints) > 0 {
+		view("i", "hints", paneNotes)
+	}
+	if e := m.current(); e != nil && e.isFolded {
+		hints = append(hints, keyHint{"↵", "unfold"})
+	}
+	return append(hints, keyHint{"w", "write"}, keyHint{"y", "copy"}, keyHint{"a", "apply"}, keyHint{"space", "skip"}, keyHint{"/", "filter"})
+}

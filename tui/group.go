@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
+)
+
+// group is one account's findings in one scope, which mostly come to one role.
+type group struct {
+	groupKey
+	rows  []*row
+	risk  suggest.Risk
+	state triage.State
+	// answer is made ahead, since a group may have thousands of findings. One of a single finding has none.
+	answer *answer
+}
+
+// groupKey has both as they are shown.
+type groupKey struct{ subject, scope string }
+
+func (k groupKey) String() string {
+	if k.scope == "" {
+		return k.subject
+	}
+	return k.subject + " " + k.scope
+}
+
+func keyOf(r *row) groupKey {
+	key := groupKey{subject: report.Subject(r.User)}
+	switch scope := report.Scope(&r.Finding.Finding); {
+	case r.Namespace != "":
+		key.scope = "in " + scope
+	case scope != "":
+		key.scope = "cluster-wide"
+	}
+	return key
+}
+
+// grouped keeps the order first seen, with each account's groups together.
+func grouped(rows []*row) []*group {
+	var groups []*group
+	byKey, subjects := map[groupKey]*group{}, map[string]int{}
+	for _, r := range rows {
+		key := keyOf(r)
+		if byKey[key] == nil {
+			byKey[key] = &group{groupKey: key}
+			groups = append(groups, byKey[key])
+		}
+		if _, seen := subjects[key.subject]; !seen {
+			subjects[key.subject] = len(subjects)
+		}
+		r.group = byKey[key]
+		r.group.rows = append(r.group.rows, r)
+	}
+	for _, g := range groups {
+		g.summarise()
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(subjects[a.subject], subjects[b.subject]) })
+	return groups
+}
+
+// byUrgency orders the states, so that a folded group shows the one that most needs the user.
+var byUrgency = []triage.State{
+	triage.StateWithheld, triage.StateNeeds, triage.StateChange, triage.StateGrant,
+	triage.StateApplied, triage.StateAllowed, triage.StateLeftOut, triage.StateResolved,
+}
+
+func (g *group) summarise() {
+	g.risk, g.state = suggest.RiskLow, g.rows[0].State
+	for _, r := range g.rows {
+		if r.Risk.Above(g.risk) {
+			g.risk = r.Risk
+		}
+		if slices.Index(byUrgency, r.State) < slices.Index(byUrgency, g.state) {
+			g.state = r.State
+		}
+	}
+	if len(g.rows) > 1 {
+		g.answer = answerFor(g.rows)
+	}
+}
