@@ -1,0 +1,2 @@
+image: web:1.0
+replicas: 1
