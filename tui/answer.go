@@ -45,17 +45,18 @@ func answerFor(rows []*row) *answer {
 	chosen, others := partOf(rows)
 	fixes := slices.Concat(chosen, others)
 	granted, withheld := splitWithheld(chosen)
-	a := &answer{cause: fixes[0].Cause, tabs: tabsFor(rows, fixes), grants: grantsOf(granted)}
-	advice := labelled("Do", stepLines(chosen)...)
+	variants := triage.VariantsOf(itemsOf(rows))
+	a := &answer{cause: fixes[0].Cause, tabs: tabsFor(variants, fixes), grants: grantsOf(granted)}
+	advice := stepLines(chosen)
 	a.first = slices.Concat(stateLines(rows), causeLines(chosen), needLines(chosen))
 	// Advice that stands in place of a grant, or that a grant is useless without, is the answer itself.
 	if len(grantsOf(chosen)) == 0 || slices.ContainsFunc(chosen, leadsWithAdvice) {
-		a.first, advice = append(a.first, advice...), nil
+		a.first, advice = append(a.first, labelled("Do", advice...)...), nil
 	}
 	a.first = slices.Concat(a.first,
 		labelled("Adds", permissionLines(a.grants)...), labelled("Withheld", heldLines(withheld)...), labelled("Risk", riskLines(chosen)...))
 	a.assumed = assumedLines(chosen)
-	a.then = slices.Concat(advice, labelled("Or", otherLines(others)...))
+	a.then = slices.Concat(labelled("Notes", advice...), labelled("Or", otherLines(variants, others)...))
 	return a
 }
 
@@ -193,28 +194,32 @@ func highestFirst(fixes []*suggest.Fix) []*suggest.Fix {
 }
 
 // otherLines gives each other kind of fix once, with the highest risk of its parts.
-func otherLines(others []*suggest.Fix) []line {
+func otherLines(variants []suggest.Variant, others []*suggest.Fix) []line {
 	var all []line
-	seen := map[suggest.Variant]bool{}
-	for _, fix := range highestFirst(others) {
-		if !seen[fix.Variant] {
-			seen[fix.Variant] = true
-			all = append(all, line{kind: dimLine, text: fmt.Sprintf("- %s (%s risk): %s", label(fix), fix.Risk, fix.Headline)})
-		}
+	for _, fix := range firstOfEach(variants, highestFirst(others)) {
+		all = append(all, line{kind: dimLine, text: fmt.Sprintf("- %s (%s risk): %s", label(fix), fix.Risk, fix.Headline)})
 	}
-	slices.Reverse(all)
 	return all
 }
 
-func tabsFor(rows []*row, fixes []*suggest.Fix) []tab {
+// tabsFor takes fixes with the chosen ones first.
+func tabsFor(variants []suggest.Variant, fixes []*suggest.Fix) []tab {
 	var tabs []tab
-	for _, variant := range triage.VariantsOf(itemsOf(rows)) {
-		// The chosen fixes come first.
-		if at := slices.IndexFunc(fixes, func(fix *suggest.Fix) bool { return fix.Variant == variant }); at >= 0 {
-			tabs = append(tabs, tab{label(fixes[at]), fixes[at].Recommended})
-		}
+	for _, fix := range firstOfEach(variants, fixes) {
+		tabs = append(tabs, tab{label(fix), fix.Recommended})
 	}
 	return tabs
+}
+
+func firstOfEach(variants []suggest.Variant, fixes []*suggest.Fix) []*suggest.Fix {
+	var firsts []*suggest.Fix
+	for _, variant := range variants {
+		at := slices.IndexFunc(fixes, func(fix *suggest.Fix) bool { return fix.Variant == variant })
+		if at >= 0 {
+			firsts = append(firsts, fixes[at])
+		}
+	}
+	return firsts
 }
 
 var remedyLabels = map[suggest.Remedy]string{

@@ -68,7 +68,7 @@ func TestApplyingNeedsAYes(t *testing.T) {
 
 func TestWhatWasAppliedIsKeptAndMarked(t *testing.T) {
 	var s server
-	u := withManifests(t, listing("pods", "shop")+critical("proxy")).connectTo(&s)
+	u := withManifests(t, listing("pods", "shop")+critical).connectTo(&s)
 	u.keys("a", "y").sees("context staging", "resolved", "Applied.", "Adds + list, watch† pods", "only a part is fixed").seesNo("old or from another")
 	u.keys("space").sees("This is applied").keys("a").sees("nothing to apply")
 

@@ -53,7 +53,7 @@ func TestAMissingSubjectIsAskedFor(t *testing.T) {
 
 func TestACriticalGrantNeedsItsOwnYes(t *testing.T) {
 	const proxy = "get nodes/proxy@"
-	u := reading(t, critical("proxy")).sees("Withheld + get nodes/proxy", "Risk critical").grants()
+	u := reading(t, critical).sees("Withheld + get nodes/proxy", "Risk critical").grants()
 	for _, refusal := range []string{"n", "esc", "enter", "space", "!"} {
 		u.keys("!").sees("Critical grant", "run commands in every pod", "Give shop:op 1 critical permission? y/n")
 		u.keys(refusal).grants()
@@ -69,7 +69,7 @@ func TestACriticalGrantNeedsItsOwnYes(t *testing.T) {
 }
 
 func TestAGroupsYesCoversOnlyWhatItShowed(t *testing.T) {
-	u := reading(t, critical("proxy"), listing("nodes", "")).keys("!")
+	u := reading(t, critical, listing("nodes", "")).keys("!")
 	u.read(`users "root" is forbidden: User "` + op + `" cannot impersonate resource "users" in API group "" at the cluster scope` + "\n")
 	u.keys("y").grants("get nodes/proxy@", "list nodes@", "watch nodes@").sees("withheld")
 }

@@ -86,7 +86,7 @@ func TestWithManifestsThePatchIsShownAndTaken(t *testing.T) {
 }
 
 func TestAnEmptyPatchIsNotTaken(t *testing.T) {
-	u := withManifests(t, critical("proxy")).keys("y").sees("The patch is empty", "There is no patch to take")
+	u := withManifests(t, critical).keys("y").sees("The patch is empty", "There is no patch to take")
 	if u.clipboard != "" {
 		t.Errorf("it copied %q", u.clipboard)
 	}

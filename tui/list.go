@@ -26,22 +26,31 @@ func (c columns) numbers(count, seen string) string {
 	return fmt.Sprintf(" %5s ", count) + fmt.Sprintf("%-*.*s", c.seen, c.seen, seen)
 }
 
-// list draws the entries around the cursor. Its first line is always a heading.
+// list draws the entries around the cursor. The top one gives way to its group's heading.
 func (m *model) list(width, height int) []string {
 	c := columnsFor(width)
-	rows := []string{m.theme.dim.Render("  " + fit("ACCOUNT AND REQUEST", c.name) + c.numbers("COUNT", "SEEN") + "RISK     STATE")}
+	m.keepCursorIn(height - 1)
+	title := "ACCOUNT AND REQUEST" + outOfSight("↑", m.listTop) + outOfSight("↓", len(m.entries)-m.listTop-height+1)
+	rows := []string{m.theme.dim.Render("  " + fit(title, c.name) + c.numbers("COUNT", "SEEN") + "RISK     STATE")}
 	if len(m.entries) == 0 {
 		return append(rows, "  Nothing matches the filter. Press esc to clear it.")
 	}
-	m.keepCursorIn(height - 1)
 	for i := m.listTop; i < len(m.entries) && len(rows) < height; i++ {
 		e := m.entries[i]
-		if i == m.listTop && e.row != nil {
+		// Above a heading, another heading would pass for an empty group.
+		if i == m.listTop && e.row != nil && m.entries[i+1].row != nil {
 			e = m.headingAbove(i)
 		}
 		rows = append(rows, m.entryLine(&e, c, i == m.cursor))
 	}
 	return rows
+}
+
+func outOfSight(arrow string, entries int) string {
+	if entries <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("  %s %d more", arrow, entries)
 }
 
 func (m *model) headingAbove(at int) entry {

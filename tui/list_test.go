@@ -24,11 +24,11 @@ func TestALargeGroupTakesOneRowUntilItIsUnfolded(t *testing.T) {
 }
 
 func TestAFoldedGroupShowsItsWorst(t *testing.T) {
-	reading(t, many(6), critical("proxy")).sees("(7) 7 critical withheld")
+	reading(t, many(6), critical).sees("(7) 7 critical withheld")
 }
 
 func TestAScrolledListKeepsItsHeading(t *testing.T) {
-	reading(t, many(18)).keys("z", "G").sees("▾ shop:op cluster-wide (18)", "› list kind17s")
+	reading(t, many(18)).keys("z", "G").sees("↑ 12 more", "▾ shop:op cluster-wide (18)", "› list kind17s").keys("g").sees("↓ 12 more")
 }
 
 func TestNewFindingsDoNotMoveOrHideTheSelection(t *testing.T) {
@@ -40,14 +40,14 @@ func TestNewFindingsDoNotMoveOrHideTheSelection(t *testing.T) {
 func TestFilter(t *testing.T) {
 	log := listing("persistentvolumeclaims", "shop") + listing("podtemplates", "shop") + listing("pods", "shop") + listing("secrets", "") + denial(7, 1)
 	for filter, want := range map[string][]string{
-		"pvc":       {"1 of 5", "› list persistentvolumeclaims"},
-		"SCRT":      {"1 of 5", "› list secrets"},
-		"pods":      {"2 of 5", "(2 of 3)", "› list pods", "list podtemplates"},
-		"'pods":     {"1 of 5", "› list pods"},
-		"op7":       {"1 of 5", "› list kind1s"},
-		"high":      {"1 of 5", "› list secrets"},
+		"pvc":        {"1 of 5", "› list persistentvolumeclaims"},
+		"SCRT":       {"1 of 5", "› list secrets"},
+		"pods":       {"2 of 5", "(2 of 3)", "› list pods", "list podtemplates"},
+		"'pods":      {"1 of 5", "› list pods"},
+		"op7":        {"1 of 5", "› list kind1s"},
+		"high":       {"1 of 5", "› list secrets"},
 		"pods !temp": {"1 of 5", "› list pods"},
-		"zzz":       {"0 of 5", "Nothing matches"},
+		"zzz":        {"0 of 5", "Nothing matches"},
 	} {
 		t.Run(filter, func(t *testing.T) { reading(t, log).keys("/", filter, "enter").sees(want...) })
 	}

@@ -36,9 +36,7 @@ func getting(resource, name string) string {
 	return fmt.Sprintf(`%s %q is forbidden: User %q cannot get resource %[1]q in API group "" in the namespace "shop"`+"\n", resource, name, op)
 }
 
-func critical(subresource string) string {
-	return fmt.Sprintf(`nodes "n" is forbidden: User %q cannot get resource "nodes/%s" in API group "" at the cluster scope`+"\n", op, subresource)
-}
+const critical = `nodes "n" is forbidden: User "` + op + `" cannot get resource "nodes/proxy" in API group "" at the cluster scope` + "\n"
 
 // user works a model as the program would, with no terminal and no clock.
 type user struct {

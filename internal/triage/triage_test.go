@@ -57,16 +57,19 @@ func TestStates(t *testing.T) {
 		then func(*Session)
 		want State
 	}{
-		"a grant":        {log: listing("pods", "shop"), want: StateGrant},
-		"advice":         {log: listing("nodes", "shop"), want: StateChange},
-		"cut off":        {log: listing("pods", "shop")[:110], want: StateNeeds},
-		"critical":       {log: nodeProxy, want: StateWithheld},
-		"consented":      {nodeProxy, func(s *Session) { s.Choices.Consent(s.first().ID, true) }, StateGrant},
-		"skipped":        {nodeProxy, func(s *Session) { s.Choices.ToggleSkip(s.first().ID) }, StateLeftOut},
-		"reviewed: yes":  {nodeProxy, func(s *Session) { s.answer(true) }, StateResolved},
-		"reviewed: no":   {listing("pods", "shop"), func(s *Session) { s.answer(false) }, StateGrant},
-		"switched":       {listing("pods", ""), func(s *Session) { s.Choices.Switch([]*Item{s.first()}, nil, 1) }, StateNeeds},
-		"switched twice": {listing("pods", ""), func(s *Session) { s.Choices.Switch([]*Item{s.first()}, nil, -1); s.Choices.Switch([]*Item{s.first()}, nil, -1) }, StateGrant},
+		"a grant":       {log: listing("pods", "shop"), want: StateGrant},
+		"advice":        {log: listing("nodes", "shop"), want: StateChange},
+		"cut off":       {log: listing("pods", "shop")[:110], want: StateNeeds},
+		"critical":      {log: nodeProxy, want: StateWithheld},
+		"consented":     {nodeProxy, func(s *Session) { s.Choices.Consent(s.first().ID, true) }, StateGrant},
+		"skipped":       {nodeProxy, func(s *Session) { s.Choices.ToggleSkip(s.first().ID) }, StateLeftOut},
+		"reviewed: yes": {nodeProxy, func(s *Session) { s.answer(true) }, StateResolved},
+		"reviewed: no":  {listing("pods", "shop"), func(s *Session) { s.answer(false) }, StateGrant},
+		"switched":      {listing("pods", ""), func(s *Session) { s.Choices.Switch([]*Item{s.first()}, nil, 1) }, StateNeeds},
+		"switched twice": {listing("pods", ""), func(s *Session) {
+			s.Choices.Switch([]*Item{s.first()}, nil, -1)
+			s.Choices.Switch([]*Item{s.first()}, nil, -1)
+		}, StateGrant},
 		"in the cluster's objects": {listing("pods", "shop") + podsInShop, func(s *Session) {
 			s.Cluster.objects = *s.Input.pastedEvidence()
 			s.Cluster.objects.Roles[0].Origin, s.Cluster.objects.Bindings[0].Origin = suggest.OriginCluster, suggest.OriginCluster
