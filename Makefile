@@ -60,7 +60,7 @@ tables:
 	$(WITH_CLUSTER) go run ./hack/tables
 
 screenshot: build
-	scripts/screenshot bin/rbactriage 100 36 dark > docs/tui.svg
+	scripts/screenshot bin/rbactriage 100 26 dark j > docs/tui.svg
 
 install: build
 	mkdir -p '$(GOBIN)'

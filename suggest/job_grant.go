@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
+
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/risk"
 	"github.com/rbactriage/rbactriage/parser"
@@ -12,8 +14,9 @@ import (
 // jobNeed is one finding's share of a job's roles. Its grants are all in one scope.
 type jobNeed struct {
 	*demand
-	grants []Grant
-	notes  []step
+	grants   []Grant
+	notes    []step
+	warnings []fmt.Stringer
 }
 
 func (n *jobNeed) scope() scope { return scope(n.grants[0].Namespace) }
@@ -168,18 +171,33 @@ func (p *jobPlanner) addLaterLife(needs []*jobNeed, live grantSet) {
 		isHeld := !p.job.FromScratch && p.holds(g.Request)
 		if host := hosts[scope(g.Namespace)]; host != nil && !isGranted && !isHeld {
 			host.grants = append(host.grants, g)
+			host.warnings = append(host.warnings, p.untriedWrite(g.Request)...)
 		}
 	}
 }
 
+// untriedWrite warns of an inferred write to a role. The server checks what the writer holds only when a role is new or changes.
+func (p *jobPlanner) untriedWrite(r Request) []fmt.Stringer {
+	isRole := func(r Request) bool { return r.Group == rbacv1.GroupName && among(r.Resource, "roles", "clusterroles") }
+	if p.isUsage || !isRole(r) || !among(r.Verb, "create", "patch") {
+		return nil
+	}
+	createsRole := func(c Call) bool { return isRole(c.Request) && c.Verb == "create" }
+	isEscalation := func(refused Refusal) bool { return refused.Kind == parser.KindEscalation }
+	if slices.ContainsFunc(p.job.Calls, createsRole) || slices.ContainsFunc(p.job.Refusals, isEscalation) {
+		return nil
+	}
+	return []fmt.Stringer{say("to create or change a role, it must also hold all that the role grants, and this run did not show that it lacks any of that. If the roles were there already, record a first install too")}
+}
+
 func (p *jobPlanner) propose(n *jobNeed) []proposal {
 	main := proposal{
-		variant: VariantGrant, cause: CauseMissingRule, gist: gistOf(jobNeeds{n.id, n.scope(), p.isUsage}),
+		variant: VariantGrant, cause: CauseMissingRule, gist: gistOf(jobNeeds{n.id, n.scope(), p.isUsage}), warnings: n.warnings,
 	}
 	if p.isUsage {
 		main.origin = fromUsage
 	} else {
-		main.steps = []step{tell("Only the paths that ran are covered. An error, another option or another object may need more.")}
+		main.steps = []step{tell("This covers only what the command did in this run. An error, another option or another object may need more.")}
 	}
 	if n.explanation.isSet() {
 		main.steps = append(main.steps, step{text: n.explanation.value})

@@ -160,6 +160,16 @@ func TestAJobSaysWhatMayNotLast(t *testing.T) {
 	}
 }
 
+func TestAJobThatLeftItsRoleAloneIsToldWhatThatHides(t *testing.T) {
+	const role = "roles.rbac.authorization.k8s.io web@shop"
+	for verb, want := range map[string]bool{"get": true, "create": false} {
+		plan := suggest.ForJob(jobOf(by(suggest.ToolKubectlApply, "", verb+" "+role)), suggest.Options{})
+		if warnings := strings.Join(plan.Fixes[0].Warnings, "\n"); strings.Contains(warnings, "record a first install") != want {
+			t.Errorf("after %s: %s", verb, warnings)
+		}
+	}
+}
+
 func TestConsentCoversOneRequest(t *testing.T) {
 	job := jobOf(by(suggest.ToolKubectlApply, "", "create deployments.apps d@kube-system"), call("create pods/exec p@kube-system"), call("get pods p@kube-system"))
 	job.Refusals[0].Consented = true

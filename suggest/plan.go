@@ -94,7 +94,7 @@ type Field struct {
 // Cause says why a request was refused.
 type Cause string
 
-// The causes, in the order they are tried. docs/fixes.md explains each.
+// The causes, in the order they are tried. docs/causes.md explains each.
 const (
 	CauseNotRBAC               Cause = "not-rbac"
 	CauseWrongIdentity         Cause = "wrong-identity"

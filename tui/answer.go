@@ -45,7 +45,7 @@ func answerFor(rows []*row) *answer {
 	chosen, others := partOf(rows)
 	fixes := slices.Concat(chosen, others)
 	granted, withheld := splitWithheld(chosen)
-	variants := triage.VariantsOf(itemsOf(rows))
+	variants := triage.VariantsOf(itemsOf(where(rows, isOpen)))
 	a := &answer{cause: fixes[0].Cause, tabs: tabsFor(variants, fixes), grants: grantsOf(granted)}
 	advice := stepLines(chosen)
 	a.first = slices.Concat(stateLines(rows), causeLines(chosen), needLines(chosen))
@@ -54,7 +54,8 @@ func answerFor(rows []*row) *answer {
 		a.first, advice = append(a.first, labelled("Do", advice...)...), nil
 	}
 	a.first = slices.Concat(a.first,
-		labelled("Adds", permissionLines(a.grants)...), labelled("Withheld", heldLines(withheld)...), labelled("Risk", riskLines(chosen)...))
+		labelled("Adds", permissionLines(a.grants)...), labelled("Risk", riskLines(granted)...),
+		labelled("Withheld", heldLines(withheld)...), labelled("Risk", riskLines(withheld)...))
 	a.assumed = assumedLines(chosen)
 	a.then = slices.Concat(labelled("Notes", advice...), labelled("Or", otherLines(variants, others)...))
 	return a

@@ -103,15 +103,16 @@ func applyLines(client *cluster.Client, plan suggest.Plan) []line {
 
 func (m *model) showOutcome(a applied) {
 	m.isApplying = false
-	if a.Err == nil && !a.Grants.HaveFailed() {
-		m.message = "Applied; " + a.Closing() + "."
+	if a.IsWhole() {
+		m.message = "Applied, and " + a.Closing() + "."
 		return
 	}
-	problem := a.Closing()
+	title, summary := "Applied, with more to do", line{kind: warningLine, text: a.Closing()}
 	if a.Err != nil {
-		problem = strings.ReplaceAll(a.Err.Error(), "\n", " ")
+		title, summary = "Apply failed", line{kind: criticalLine, text: strings.ReplaceAll(a.Err.Error(), "\n", " ")}
+	} else if a.Grants.HaveFailed() {
+		title, summary.kind = "Not confirmed", criticalLine
 	}
-	body := []line{{kind: criticalLine, text: problem}, {}, {text: "Cluster: " + a.client.String()}}
-	body = append(body, ofKind(proseLine, a.Lines())...)
-	m.dialog, m.scroll, m.message = &dialog{title: "Apply failed", body: body, question: "Press any key."}, 0, ""
+	body := slices.Concat([]line{summary, {}, {text: "Cluster: " + a.client.String()}}, ofKind(proseLine, a.Lines()), m.nextStep())
+	m.dialog, m.scroll, m.message = &dialog{title: title, body: body, question: "Press any key."}, 0, ""
 }

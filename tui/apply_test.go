@@ -14,6 +14,8 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/cluster"
 	"github.com/rbactriage/rbactriage/internal/outcome"
+	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/suggest"
 )
 
 // server stores anything, and allows all once it has a binding. The end-to-end suite applies to a real one.
@@ -69,7 +71,8 @@ func TestApplyingNeedsAYes(t *testing.T) {
 func TestWhatWasAppliedIsKeptAndMarked(t *testing.T) {
 	var s server
 	u := withManifests(t, listing("pods", "shop")+critical).connectTo(&s)
-	u.keys("a", "y").sees("context staging", "resolved", "Applied.", "Adds + list, watch† pods", "only a part is fixed").seesNo("old or from another")
+	u.keys("a", "y").sees("Applied, with more to do", "only a part is fixed", "withheld, so still denied: get nodes/proxy")
+	u.keys("enter").sees("context staging", "resolved", "Applied.", "Adds + list, watch† pods").seesNo("old or from another")
 	u.keys("space").sees("This is applied").keys("a").sees("nothing to apply")
 
 	yaml := u.Session.Result().YAML()
@@ -82,6 +85,30 @@ func TestWhatWasAppliedIsKeptAndMarked(t *testing.T) {
 	}
 	if run := u.Session.OutcomeOf(u.Session.Result()); run.Exit(false) != outcome.ExitOK || run.Exit(true) != outcome.ExitFindings {
 		t.Errorf("it ends as %+v", run)
+	}
+}
+
+func TestAGrantThatIsTakenAwayIsOpenAgain(t *testing.T) {
+	var s server
+	u := reading(t, listing("pods", "shop")).connectTo(&s).keys("a", "y").sees("resolved")
+	s.stored.Store(0)
+	revision := u.Session.Status().Revision
+	go u.Session.KeepConfirming(t.Context())
+	for u.Session.Status().Revision == revision {
+		<-u.Session.Changed()
+	}
+	u.keys("g").sees("1 low grant").keys("a").sees("Create 2 objects")
+	if closing := u.Session.Attempts()[0].Closing(); !strings.Contains(closing, "2 still denied") {
+		t.Error(closing)
+	}
+}
+
+func TestOnlyTheFirstBatchTakesTheName(t *testing.T) {
+	u := userOf(t, triage.NewSession(suggest.Options{Name: "fix"})).connectTo(&server{})
+	u.read(listing("pods", "shop"))
+	u.keys("a", "y").read(listing("services", "shop"))
+	if yaml := u.Session.Result().YAML(); strings.Count(yaml, "metadata:\n  name: fix\n") != 2 || strings.Count(yaml, "metadata:") != 4 {
+		t.Error(yaml)
 	}
 }
 

@@ -100,7 +100,7 @@ func (m *model) keyHints() []keyHint {
 		hints = append(hints, keyHint{key, name})
 	}
 	view("tab", "YAML", paneYAML)
-	if m.Session.HasManifests() {
+	if m.Session.CanPatch() {
 		view("p", "patch", panePatch)
 	}
 	if m.shrinking != nil {

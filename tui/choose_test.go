@@ -25,6 +25,12 @@ func TestAGroupIsSwitchedAsOne(t *testing.T) {
 	u.keys("right").grants(`get configmaps "a"@shop`, "list pods@shop", "watch pods@shop").sees("● Role ○ unpinned")
 }
 
+func TestWhatIsLeftOutKeepsItsRiskAndStaysOut(t *testing.T) {
+	u := reading(t, listing("secrets", "shop"), listing("pods", "shop"))
+	u.keys("j", "space").sees("(2) 2 low grant", "list secrets 1 high left out")
+	u.keys("g", "right").grants("list pods@", "watch pods@")
+}
+
 func TestUnpinningTakesTheSiblingsAlong(t *testing.T) {
 	u := reading(t, getting("configmaps", "a"), getting("configmaps", "b"), getting("services", "c"))
 	u.keys("j", "right").grants("get configmaps@shop", `get services "c"@shop`)
@@ -34,6 +40,7 @@ func TestUnpinningTakesTheSiblingsAlong(t *testing.T) {
 	u.keys("j").sees(`› get configmaps "b"`, "● unpinned")
 	u.read(getting("configmaps", "late"))
 	u.keys("G").sees("A wider grant for another finding covers this")
+	u.keys("space").sees("Left out", "still allows this").keys("space")
 	u.keys("g", "j", "left").grants(`get configmaps "a"@shop`, `get configmaps "b"@shop`, `get configmaps "late"@shop`, `get services "c"@shop`)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rbactriage/rbactriage/internal/safe"
+	"github.com/rbactriage/rbactriage/internal/triage"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -43,18 +44,29 @@ func (m *model) detail(e *entry) (title string, content []line) {
 	if m.shrinking != nil {
 		title = "Why: the audit log shows that it was used"
 	}
-	return title, slices.Concat(a.first, m.coverage(a), m.logLines(e.rows()), a.assumed, m.fixTabs(a), m.patchSummary(), a.then)
+	return title, slices.Concat(a.first, m.coverage(a, e.row), m.nextStep(), m.logLines(e.rows()), a.assumed, m.fixTabs(a), m.patchSummary(), a.then)
 }
 
-// coverage says so if another finding's fix has made this one's rules needless.
-func (m *model) coverage(a *answer) []line {
-	isCovered := func(g suggest.Grant) bool {
-		return slices.ContainsFunc(g.Wider(), func(wider suggest.Request) bool { return wider != g.Request && m.granted.Has(wider) })
+// coverage says so if another finding's fix includes this one's, whether or not this one is left out.
+func (m *model) coverage(a *answer, r *row) []line {
+	isUncovered := func(request suggest.Request) bool {
+		return !slices.ContainsFunc(request.Wider(), func(wider suggest.Request) bool { return wider != request && m.granted.Has(wider) })
 	}
-	if len(a.grants) == 0 || slices.ContainsFunc(a.grants, func(g suggest.Grant) bool { return !isCovered(g) }) {
+	isUncoveredGrant := func(g suggest.Grant) bool { return isUncovered(g.Request) }
+	switch {
+	case r != nil && r.State == triage.StateLeftOut && len(r.Requests) > 0 && !slices.ContainsFunc(r.Requests, isUncovered):
+		return labelled("Note", line{kind: warningLine, text: "A wider grant for another finding still allows this."})
+	case len(a.grants) > 0 && !slices.ContainsFunc(a.grants, isUncoveredGrant):
+		return labelled("Note", line{kind: dimLine, text: "A wider grant for another finding covers this, so it adds no rule."})
+	}
+	return nil
+}
+
+func (m *model) nextStep() []line {
+	if m.shrinking == nil {
 		return nil
 	}
-	return labelled("Note", line{kind: dimLine, text: "A wider grant for another finding covers this, so it adds no rule."})
+	return labelled("Next", line{kind: warningLine, text: "This only adds a role. Press i for how to take the old one away."})
 }
 
 func (m *model) logLines(rows []*row) []line {
@@ -91,7 +103,7 @@ func (m *model) marked(r *row) string {
 		resource += "/" + r.Subresource
 	}
 	var out strings.Builder
-	rest := safe.Line(ansi.Truncate(r.Message, longestLine, "…"))
+	rest := safe.Line(ansi.Truncate(cmp.Or(r.Message, r.request), longestLine, "…"))
 	for _, field := range [][2]string{
 		{`"`, r.Name}, {`ser "`, r.User}, {"cannot ", r.Verb}, {`resource "`, resource}, {`group "`, r.Group}, {`path "`, r.Path},
 		{`namespace "`, r.Namespace}, {"at the ", "cluster scope"}, {`webhook "`, r.Webhook}, {"", r.Policy}, {"", r.Signer},

@@ -45,6 +45,8 @@ func (m *model) answer(key tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case d.accept == nil && name == "q":
 		return tea.Quit
+	case d.accept == nil && name == "i":
+		m.show(paneNotes)
 	case d.accept == nil:
 	case d.input != nil && name == "enter":
 		return d.accept(d.input.Value())

@@ -6,18 +6,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rbactriage/rbactriage/internal/report"
+	"github.com/rbactriage/rbactriage/internal/triage"
 )
 
 // export is what y and w take.
-type export struct{ noun, file, text string }
+type export struct {
+	noun, file, text string
+	// caveat is what the text itself does not show.
+	caveat string
+}
 
 // takesPatch is true with --rbac, unless the user is looking at the YAML.
-func (m *model) takesPatch() bool { return m.Session.HasManifests() && m.pane != paneYAML }
+func (m *model) takesPatch() bool { return m.Session.CanPatch() && m.pane != paneYAML }
 
 // withExport plans afresh, since the last snapshot may be older than the last key.
 func (m *model) withExport(use func(export) tea.Cmd) tea.Cmd {
@@ -28,7 +34,7 @@ func (m *model) withExport(use func(export) tea.Cmd) tea.Cmd {
 				m.message = "There is no patch to take. Press tab for the YAML, then this key again."
 				return nil
 			}
-			return use(export{"the patch", "rbac-fix.patch", patch.Diff})
+			return use(export{"the patch", "rbac-fix.patch", patch.Diff, m.caveatOf(patch)})
 		})
 	}
 	text := m.Session.Result().YAML()
@@ -36,21 +42,31 @@ func (m *model) withExport(use func(export) tea.Cmd) tea.Cmd {
 		m.message = "There is no YAML yet."
 		return nil
 	}
-	return use(export{"the YAML", "rbac-fix.yaml", text})
+	return use(export{noun: "the YAML", file: "rbac-fix.yaml", text: text})
+}
+
+func (m *model) caveatOf(patch report.Patch) string {
+	switch {
+	case slices.ContainsFunc(m.rows, func(r *row) bool { return r.State == triage.StateWithheld }):
+		return " It lacks what is withheld; p has its notes."
+	case len(patch.Remarks()) > 0:
+		return " Press p for its notes."
+	}
+	return ""
 }
 
 func (m *model) copyExport(e export) tea.Cmd {
-	m.message = "Copied " + e.noun + " (" + counted(strings.Count(e.text, "\n"), "line") + ") to the terminal's clipboard."
+	m.message = "Copied " + e.noun + " (" + counted(strings.Count(e.text, "\n"), "line") + ")." + e.caveat
 	return tea.SetClipboard(e.text)
 }
 
 func (m *model) askFile(e export) tea.Cmd {
 	m.prompt("Write "+e.noun+" to ("+e.file+"): ", "", func(typed string) tea.Cmd {
 		path := withHome(cmp.Or(strings.TrimSpace(typed), e.file))
-		err := m.write(path, e.text, os.O_EXCL)
+		err := m.write(path, e, os.O_EXCL)
 		if errors.Is(err, fs.ErrExist) {
 			m.confirm("", nil, path+" exists. Overwrite it?", func() tea.Cmd {
-				_ = m.write(path, e.text, os.O_TRUNC) // The message line has the outcome.
+				_ = m.write(path, e, os.O_TRUNC) // The message line has the outcome.
 				return nil
 			})
 		}
@@ -67,13 +83,13 @@ func withHome(path string) string {
 	return path
 }
 
-func (m *model) write(path, text string, mode int) error {
+func (m *model) write(path string, e export, mode int) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o644)
 	if err == nil {
-		_, err = file.WriteString(text)
+		_, err = file.WriteString(e.text)
 		err = errors.Join(err, file.Close())
 	}
-	m.message = "Wrote " + path + "."
+	m.message = "Wrote " + path + "." + e.caveat
 	if err != nil {
 		m.message = "Not written: " + err.Error()
 	}

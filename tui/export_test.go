@@ -7,6 +7,7 @@ import (
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/internal/triage"
+	"github.com/rbactriage/rbactriage/parser"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -82,6 +83,15 @@ func TestWithManifestsThePatchIsShownAndTaken(t *testing.T) {
 
 	if u.keys("tab", "y"); u.clipboard != u.Session.Result().YAML() {
 		t.Errorf("beside the YAML, it copied\n%s", u.clipboard)
+	}
+}
+
+func TestARoleFromScratchHasNoPatch(t *testing.T) {
+	u := withManifests(t, "")
+	refused := suggest.Refusal{Denial: parser.Parse(listing("pods", "shop"))[0].Denial}
+	u.Session.UseJob(suggest.Job{User: op, FromScratch: true, Refusals: []suggest.Refusal{refused}})
+	if u.keys("g", "y"); !strings.Contains(u.clipboard, "kind: RoleBinding") || strings.Contains(u.clipboard, "+++") {
+		t.Errorf("it copied %q", u.clipboard)
 	}
 }
 

@@ -47,14 +47,14 @@ func matchIn(g *group, words []string) match {
 	return found
 }
 
-// searched has the columns apart. Across them, nearly any short word is found in nearly any row.
+// searched has the columns apart, the likeliest to be meant first. Across them, nearly any short word is found in nearly any row.
 func (r *row) searched() []string {
-	return []string{strings.ToLower(r.request), strings.ToLower(r.group.String()), string(r.Risk), string(r.State)}
+	return []string{r.Verb + " " + r.Resource, strings.ToLower(r.request), strings.ToLower(r.group.String()), string(r.risk), string(r.State)}
 }
 
 // scoreOf reads words as fzf does: the letters in order, or with ' as they stand, or with ! not there.
 func scoreOf(columns, words []string) (score int, passes bool) {
-	const wholeWordBonus = 1000
+	const columnBonus, wholeWordBonus = 1000, 10_000
 	has := func(text string) bool {
 		return slices.ContainsFunc(columns, func(column string) bool { return strings.Contains(column, text) })
 	}
@@ -68,11 +68,11 @@ func scoreOf(columns, words []string) (score int, passes bool) {
 		case has(strings.TrimPrefix(word, "'")):
 			score += wholeWordBonus
 		default:
-			found := fuzzy.Find(word, columns)
+			found := fuzzy.FindNoSort(word, columns)
 			if len(found) == 0 {
 				return 0, false
 			}
-			score += min(found[0].Score, wholeWordBonus-1)
+			score += found[0].Score + columnBonus*(len(columns)-found[0].Index)
 		}
 	}
 	return score, true
@@ -85,9 +85,10 @@ func (m *model) askFilter() {
 
 // setFilter goes to the best match. Clearing the filter stays on what it found.
 func (m *model) setFilter(filter string) {
-	if filter != "" && filter != m.filter {
-		m.cursor, m.selected = 0, entryID{}
-	}
+	isNew := filter != "" && filter != m.filter
 	m.filter = filter
 	m.arrange()
+	if isNew {
+		m.moveTo(1, 1) // The first entry is its group's heading.
+	}
 }

@@ -72,11 +72,14 @@ var byUrgency = []triage.State{
 func (g *group) summarise() {
 	g.risk, g.state = suggest.RiskLow, g.rows[0].State
 	for _, r := range g.rows {
-		if r.Risk.Above(g.risk) {
-			g.risk = r.Risk
-		}
 		if slices.Index(byUrgency, r.State) < slices.Index(byUrgency, g.state) {
 			g.state = r.State
+		}
+	}
+	for _, r := range g.rows {
+		isCounted := r.State != triage.StateLeftOut || g.state == triage.StateLeftOut
+		if isCounted && r.risk.Above(g.risk) {
+			g.risk = r.risk
 		}
 	}
 	if len(g.rows) > 1 {

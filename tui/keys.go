@@ -84,8 +84,8 @@ func (m *model) toggle(p pane) {
 }
 
 func (m *model) togglePatch() {
-	if !m.Session.HasManifests() {
-		m.message = "For a patch, start with --rbac and the path of your chart or manifests."
+	if !m.Session.CanPatch() {
+		m.message = "For a patch, start with --rbac PATH, and without --from-scratch."
 		return
 	}
 	m.toggle(panePatch)

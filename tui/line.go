@@ -98,7 +98,11 @@ func (l line) wrapped(width int) []string {
 	if l.kind == yamlLine || l.kind == diffLine || strings.HasPrefix(l.text, "- ") || strings.HasPrefix(l.text, "+ ") {
 		indent = "  "
 	}
-	rows := strings.Split(ansi.Wrap(l.text, width-2, ""), "\n")
+	// The library breaks at every hyphen, which would split flags and names. Safe text has no private-use character.
+	const hiddenHyphen = "\ue000"
+	text := strings.ReplaceAll(l.text, "-", hiddenHyphen)
+	text = ansi.Wrap(text, width-2, "")
+	rows := strings.Split(strings.ReplaceAll(text, hiddenHyphen, "-"), "\n")
 	for i := 1; i < len(rows); i++ {
 		rows[i] = indent + rows[i]
 	}

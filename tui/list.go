@@ -66,7 +66,7 @@ func (m *model) entryLine(e *entry, c columns, isSelected bool) string {
 	}
 	name, style, risk, state := e.heading(c.name), m.theme.bold, e.group.risk, e.group.state
 	if r := e.row; r != nil {
-		name, style, risk, state = fit("  "+r.request, c.name), m.theme.plain, r.Risk, r.State
+		name, style, risk, state = fit("  "+r.request, c.name), m.theme.plain, r.risk, r.State
 	}
 	tally, seen := m.tallyOf(e.rows()), ""
 	if !tally.LastSeen.IsZero() {

@@ -53,6 +53,10 @@ func TestFilter(t *testing.T) {
 	}
 }
 
+func TestTheResourceMatchesBeforeTheName(t *testing.T) {
+	reading(t, getting("pods", "web-v2-cache"), listing("persistentvolumeclaims", "shop")).keys("/", "pvc").sees("2 of 2", "› list persistentvolumeclaims")
+}
+
 func TestAFilterFindsInAFoldedGroupAndActsOnlyOnWhatItShows(t *testing.T) {
 	u := reading(t, many(6), listing("nodes", "")).keys("/", "nodes", "enter", "k", "space", "esc")
 	u.sees("7 findings", "› list nodes 1 low left out")

@@ -27,7 +27,7 @@ func (m *model) patchIsCurrent() bool { return m.patch.made.revision >= m.revisi
 
 func (m *model) refreshPatch() tea.Cmd {
 	isStale := m.patch.made.revision < max(m.revision, m.patch.wanted)
-	if !m.Session.HasManifests() || !isStale || m.patch.isMaking {
+	if !m.Session.CanPatch() || !isStale || m.patch.isMaking {
 		return nil
 	}
 	m.patch.isMaking = true
@@ -84,7 +84,7 @@ func whyNoPatch(patch report.Patch) string {
 func (m *model) patchSummary() []line {
 	made := m.patch.made
 	switch {
-	case !m.Session.HasManifests() || !m.patchIsCurrent():
+	case !m.Session.CanPatch() || !m.patchIsCurrent():
 		return nil
 	case made.Err != nil:
 		return labelled("Patch", line{kind: warningLine, text: "There is none. Press p to see why."})

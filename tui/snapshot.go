@@ -42,6 +42,7 @@ type row struct {
 	place   int
 	group   *group
 	request string
+	risk    suggest.Risk
 }
 
 // publish sends a snapshot after each change, until ctx ends. It sleeps while nothing changes.
@@ -72,10 +73,10 @@ func plan(session *triage.Session, revision int) *planned {
 	result := session.Result()
 	p := &planned{
 		revision: revision, granted: grantedBy(result.Whole()), yaml: lines(result.YAML()),
-		hints: result.Remaining.Hints, shrinking: lines(report.Shrinking(result.Remaining)),
+		hints: result.Remaining.Hints, shrinking: unwrapped(report.Shrinking(result.Remaining)),
 	}
 	for place, item := range session.ItemsOf(result) {
-		p.rows = append(p.rows, &row{Item: item, place: place, request: report.Request(&item.Finding.Finding)})
+		p.rows = append(p.rows, &row{Item: item, place: place, request: report.Request(&item.Finding.Finding), risk: session.Choices.RiskOf(&item)})
 	}
 	p.groups = grouped(p.rows)
 	return p
@@ -132,6 +133,19 @@ func itemsOf(rows []*row) []*triage.Item {
 
 func where(rows []*row, keep func(*row) bool) []*row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return !keep(r) })
+}
+
+// unwrapped undoes the report's own wrapping, which indents by two. A command to copy is indented by four.
+func unwrapped(text string) []string {
+	var all []string
+	for _, next := range lines(text) {
+		if strings.HasPrefix(next, "  ") && !strings.HasPrefix(next, "    ") {
+			all[len(all)-1] += next[1:]
+		} else {
+			all = append(all, next)
+		}
+	}
+	return all
 }
 
 func lines(text string) []string {

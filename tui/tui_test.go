@@ -197,6 +197,13 @@ func TestAFindingShowsOnlyItsOwnPart(t *testing.T) {
 	u.keys("G").sees("Adds + list, watch† pods in shop", "Risk low").seesNo("it can read")
 }
 
+func TestWrappingKeepsFlagsWhole(t *testing.T) {
+	got := line{text: "kubectl create binding --service-account=ci:bot"}.wrapped(32)
+	if want := []string{"kubectl create binding", "--service-account=ci:bot"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAdviceComesBeforeTheLine(t *testing.T) {
 	reading(t, "error: You must be logged in to the server (Unauthorized)\n").sees("Why: the caller is not who it should be", "Do -", "Denied").seesNo("Adds")
 }

@@ -79,7 +79,7 @@ func (a *app) agreedCluster(ctx context.Context, session *triage.Session, plan s
 
 func (a *app) getConsent(session *triage.Session, client *cluster.Client, plan suggest.Plan) error {
 	if !a.yes {
-		return confirmOnTerminal(client, plan)
+		return a.confirmOnTerminal(client, plan)
 	}
 	if err := session.CheckUnattended(plan); err != nil {
 		return fmt.Errorf("%w; nothing was applied", err)
@@ -87,8 +87,13 @@ func (a *app) getConsent(session *triage.Session, client *cluster.Client, plan s
 	return nil
 }
 
-func confirmOnTerminal(client *cluster.Client, plan suggest.Plan) error {
-	agreed, err := terminal.Ask(fmt.Sprintf("%s\nCreate these %d objects in %s?", report.YAML(plan), len(plan.Objects()), client))
+func (a *app) confirmOnTerminal(client *cluster.Client, plan suggest.Plan) error {
+	shown := report.YAML(plan) + "\n"
+	wasPrinted := a.output.format() == report.Default() && !a.untilQuiet.isSet
+	if wasPrinted && isTerminal(a.Out) {
+		shown = ""
+	}
+	agreed, err := terminal.Ask(fmt.Sprintf("%sCreate these %d objects in %s?", shown, len(plan.Objects()), client))
 	switch {
 	case errors.Is(err, terminal.ErrNone):
 		return errCannotConfirm

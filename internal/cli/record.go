@@ -158,12 +158,14 @@ func (a *app) sayCoverage(result recorder.Result) {
 	case len(result.Job.Calls) == 0:
 		return
 	case result.Signal != nil:
-		a.say("a signal ended the command; only the paths that ran until then are covered")
+		a.say("a signal ended the command; the result covers only what it did until then")
 	default:
-		a.say("only the paths that ran are covered")
+		a.say("the result covers only what the command did in this run")
 	}
 	if result.Job.FromScratch {
 		a.say("this is the whole role, so remove the subject's present bindings once it is applied")
+	} else if len(result.Job.Refusals) > 0 {
+		a.say("it adds to what the subject holds already; for a whole role that replaces that, pass --from-scratch")
 	}
 }
 

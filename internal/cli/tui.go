@@ -60,6 +60,7 @@ func (a *app) runTUI(ctx context.Context, screen *screen, session *triage.Sessio
 		session.Input.Finish()
 	})
 	running.Go(func() { session.Cluster.KeepDiagnosing(reading) })
+	running.Go(func() { session.KeepConfirming(reading) })
 	config := a.tuiConfig(screen, session)
 	if in.isDemo {
 		config.Connect = refusing("the demo's errors are not your cluster's, so it applies nothing")

@@ -20,6 +20,7 @@ func (d *draft) patch() (report.Patch, error) {
 	workDir := manifest.RealPath(".")
 	base := baseFor(workDir, files)
 	var out strings.Builder
+	var notes []string
 	for _, f := range files {
 		name, err := filepath.Rel(base, f.path)
 		if err != nil {
@@ -28,6 +29,7 @@ func (d *draft) patch() (report.Patch, error) {
 		oldName, newName := headerPath("a/"+filepath.ToSlash(name)), headerPath("b/"+filepath.ToSlash(name))
 		if !f.exists {
 			oldName = "/dev/null"
+			notes = append(notes, "the patch creates "+name+", so git add that too")
 		}
 		text, err := udiff.ToUnified(oldName, newName, f.text, d.edits(f), udiff.DefaultContextLines)
 		if err != nil {
@@ -35,7 +37,7 @@ func (d *draft) patch() (report.Patch, error) {
 		}
 		out.WriteString(text)
 	}
-	made := report.Patch{Diff: out.String()}
+	made := report.Patch{Diff: out.String(), Notes: notes}
 	if base != workDir {
 		made.Folder = base
 	}

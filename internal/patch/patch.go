@@ -71,7 +71,7 @@ func Make(plan suggest.Plan, deployment *manifest.Deployment, options suggest.Op
 		return report.Patch{}, fmt.Errorf("no patch: %w", err)
 	}
 	made, err := p.draft.patch()
-	made.Notes = p.notes
+	made.Notes = append(p.notes, made.Notes...)
 	return made, err
 }
 

@@ -32,11 +32,18 @@ func Shrinking(plan suggest.Plan) string {
 		out.say("Not worked out: %s", unknown)
 	}
 	if s.HasEvidence {
-		out.say("Permissions that it holds: %d. Beyond what it needs: %d.", s.Held, len(s.Unused))
+		out.say("Permissions that it holds: %d. Beyond what it needs: %d.%s", s.Held, len(s.Unused), wildcardNote(s.Unused))
 		listSome(&out, s.Unused, func(r suggest.UnusedRight) string { return fmt.Sprintf("%s: %s", r.Risk, Permission(r.Request)) })
 	}
 	out.orderOfWork(plan)
 	return out.String()
+}
+
+func wildcardNote(unused []suggest.UnusedRight) string {
+	if !slices.ContainsFunc(unused, func(r suggest.UnusedRight) bool { return strings.Contains(r.String(), "*") }) {
+		return ""
+	}
+	return " One with a * counts once, but stands for every verb, resource or group: * *.* is anything at all."
 }
 
 func covered(w suggest.Window) string {

@@ -17,7 +17,11 @@ func text(out Writer, plan suggest.Plan) {
 		}
 		for _, id := range s.fix.Findings {
 			f := findings[id]
-			fmt.Fprintf(out, "%s (%dx, first at %s:%d)\n", headlineIn(plan, f), f.Count, safe.Line(f.Source), f.Line)
+			title := headlineIn(plan, f)
+			if s.fix.Cause == suggest.CauseAlreadyAllowed && plan.Shrink == nil {
+				title = headline(&f.Finding, "could not")
+			}
+			fmt.Fprintf(out, "%s (%dx, first at %s:%d)\n", title, f.Count, safe.Line(f.Source), f.Line)
 		}
 		fmt.Fprintf(out, "  Cause: %s. Fix: %s. Risk: %s.\n", s.fix.Cause, s.fix.Remedy, s.fix.Risk)
 		describe(out, s.lines, s.fix.Grants, "  ")

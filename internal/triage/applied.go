@@ -24,8 +24,17 @@ type Applied struct {
 	Grants   outcome.Grants
 	Standing []Item
 
+	client *cluster.Client
+	// asked are the requests behind the first of the Grants, in their order.
+	asked []suggest.Request
 	// keepsOldRoles says that the plan is to replace roles that the subject still has.
 	keepsOldRoles bool
+}
+
+// IsWhole reports whether nothing is left to say or do.
+func (a Applied) IsWhole() bool {
+	allConfirmed := len(a.Grants.In(outcome.Confirmed)) == len(a.Grants)
+	return a.Err == nil && allConfirmed && len(a.Standing) == 0 && !a.keepsOldRoles
 }
 
 func (a Applied) isStored() bool {
@@ -54,7 +63,6 @@ func (a Applied) grantsExplain(item *Item) bool {
 
 // Closing sums it up. It is empty if nothing was stored or asked.
 func (a Applied) Closing() string {
-	confirmed := len(a.Grants.In(outcome.Confirmed))
 	switch {
 	case len(a.Plan.Objects()) == 0 && len(a.Standing) > 0:
 		return fmt.Sprintf("nothing to apply; findings that stand: %d of %d", len(a.Standing), len(a.Plan.Findings))
@@ -63,10 +71,10 @@ func (a Applied) Closing() string {
 	case len(a.Grants) == 0:
 		return ""
 	case a.Grants.HaveFailed():
-		return fmt.Sprintf("the objects exist, but not all of their effect is certain; permissions: %s", a.Grants)
+		return fmt.Sprintf("the objects were stored, but not all that they grant is confirmed; permissions: %s", a.Grants)
 	case a.keepsOldRoles:
 		return fmt.Sprintf("permissions: %s. The subject's old roles may be what allows them, so try it again once those are removed", a.Grants)
-	case confirmed == len(a.Grants) && len(a.Standing) == 0:
+	case a.IsWhole():
 		return "confirmed by access review: the denied requests are allowed now"
 	}
 	return fmt.Sprintf("only a part is fixed; permissions: %s; findings that stand: %d of %d", a.Grants, len(a.Standing), len(a.Plan.Findings))

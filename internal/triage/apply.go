@@ -43,12 +43,13 @@ func (s *Session) Apply(ctx context.Context, client *cluster.Client, plan sugges
 func (s *Session) apply(ctx context.Context, client *cluster.Client, plan suggest.Plan) Applied {
 	applied := Applied{Plan: plan}
 	if objects := plan.Objects(); len(objects) > 0 {
-		applied.Context = client.Context
+		applied.client, applied.Context = client, client.Context
 		applied.Objects, applied.Err = client.Apply(ctx, objects)
 		if applied.Err != nil {
 			return applied
 		}
-		applied.Grants, applied.Err = s.Cluster.confirm(ctx, client, plan, allowedOnceApplied(plan))
+		applied.asked = distinct(allowedOnceApplied(plan))
+		applied.Grants, applied.Err = s.Cluster.confirm(ctx, client, plan, applied.asked)
 	}
 	applied.Grants = append(applied.Grants, withheldIn(plan)...)
 	applied.Standing = s.standing(plan)

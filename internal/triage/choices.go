@@ -66,7 +66,10 @@ func (c *Choices) Switch(items, others []*Item, steps int) bool {
 	switched := map[sameRule]bool{}
 	for _, item := range items {
 		switched[ruleOf(item)] = true
-		c.change(item.ID, func(choice *suggest.Choice) { choice.Variant, choice.Skip, choice.AllowCritical = to, false, false })
+		c.change(item.ID, func(choice *suggest.Choice) {
+			choice.Variant, choice.AllowCritical = to, false
+			choice.Skip = choice.Skip && len(items) > 1 // Among several, nobody would see it come back.
+		})
 	}
 	if from != suggest.VariantUnpinned && to != suggest.VariantUnpinned {
 		return true
@@ -77,6 +80,23 @@ func (c *Choices) Switch(items, others []*Item, steps int) bool {
 		}
 	}
 	return true
+}
+
+// RiskOf gives a finding's risk or, if it is left out, the risk of taking it back.
+func (c *Choices) RiskOf(item *Item) suggest.Risk {
+	if item.State != StateLeftOut {
+		return item.Risk
+	}
+	variant, risk := c.Of(item.ID).Variant, suggest.RiskLow
+	if !slices.Contains(item.Variants(), variant) {
+		variant = item.Variants()[0]
+	}
+	for _, fix := range item.Own().Fixes {
+		if fix.Variant == variant && fix.Risk.Above(risk) {
+			risk = fix.Risk
+		}
+	}
+	return risk
 }
 
 // variantOf goes by the choice first, since the item may be from before the last key.

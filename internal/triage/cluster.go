@@ -152,6 +152,9 @@ func (c *Cluster) KeepDiagnosing(ctx context.Context) {
 	}
 }
 
+// reviewsPerSecond bounds the load that watching for changes puts on the API server.
+const reviewsPerSecond = 50
+
 // reviewRounds goes through the plan's requests again and again, a batch at a time.
 type reviewRounds struct {
 	cluster *Cluster
@@ -164,7 +167,6 @@ type reviewRounds struct {
 }
 
 func (r *reviewRounds) next(ctx context.Context) error {
-	const batch = 50 // This bounds the load on the API server.
 	if r.cluster.changes.revision() != r.revision {
 		if err := r.replan(ctx); err != nil {
 			return err
@@ -173,7 +175,7 @@ func (r *reviewRounds) next(ctx context.Context) error {
 	if r.turn >= len(r.requests) {
 		r.turn = 0
 	}
-	due := r.requests[r.turn:min(len(r.requests), r.turn+batch)]
+	due := r.requests[r.turn:min(len(r.requests), r.turn+reviewsPerSecond)]
 	r.turn += len(due)
 	_, err := r.cluster.review(ctx, r.client, due)
 	return err

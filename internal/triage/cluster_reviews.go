@@ -70,6 +70,12 @@ func (c *Cluster) allows(requests []suggest.Request, onlyRBAC bool) bool {
 	return len(requests) > 0 && !slices.ContainsFunc(requests, isOpen)
 }
 
+func (c *Cluster) deniesAny(requests []suggest.Request, onlyRBAC bool) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(requests, func(r suggest.Request) bool { return c.reviews.stateOf(r, onlyRBAC) == outcome.StillDenied })
+}
+
 // review asks the cluster, and keeps its answers as evidence.
 func (c *Cluster) review(ctx context.Context, client *cluster.Client, requests []suggest.Request) (reviews, error) {
 	answers, err := c.ask(ctx, client, requests)

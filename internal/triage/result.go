@@ -2,7 +2,6 @@ package triage
 
 import (
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -20,31 +19,6 @@ type Result struct {
 	// planned is the session's plan, and done has those of its findings that a batch has dealt with, as it had them.
 	planned suggest.Plan
 	done    map[string]*suggest.Finding
-}
-
-// history is every attempt to apply, in order.
-type history struct {
-	running  sync.WaitGroup
-	mu       sync.Mutex
-	attempts []Applied
-}
-
-func (h *history) add(attempt Applied) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.attempts = append(h.attempts, attempt)
-}
-
-func (h *history) all() []Applied {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.attempts
-}
-
-// Attempts waits for any apply that is under way, and lists them all.
-func (s *Session) Attempts() []Applied {
-	s.history.running.Wait()
-	return s.history.all()
 }
 
 // Result returns what has been applied, and the plan for the rest. It contacts nothing.
@@ -71,19 +45,20 @@ func (s *Session) Result() Result {
 			result.done[f.ID] = sent[f.ID]
 		}
 	}
-	result.Remaining = plan.Only(func(f *suggest.Finding) bool { return result.done[f.ID] == nil })
+	remaining := plan.Only(func(f *suggest.Finding) bool { return result.done[f.ID] == nil })
+	result.Remaining = remaining.Named("") // A batch has the name, and a second role of it would replace the first.
 	result.Remaining.Shrink = plan.Shrink
 	return result
 }
 
-// isSettled is false for a finding that has come to need more, or that always needed something else too.
+// isSettled is false for a finding that has come to need more, that always needed something else too, or that is denied again.
 func (s *Session) isSettled(f *suggest.Finding, granted sets.Set[suggest.Request]) bool {
 	own := f.Own()
 	if slices.ContainsFunc(own.Fixes, isHeldBack) {
 		return false
 	}
 	if grants := grantsIn(own); len(grants) > 0 {
-		return granted.HasAll(grants...)
+		return granted.HasAll(grants...) && !s.Cluster.deniesAny(grants, f.OnlyRBAC)
 	}
 	return s.Cluster.resolves(f)
 }
@@ -131,7 +106,7 @@ func (s *Session) OutcomeOf(r Result) outcome.Run {
 	if len(attempts) == 0 {
 		return run
 	}
-	last := attempts[len(attempts)-1]
+	last := s.asOfNow(attempts[len(attempts)-1])
 	run.Grants = last.Grants
 	run.Failed = run.Failed || last.Err != nil
 	if r.planned.Shrink == nil {

@@ -86,8 +86,11 @@ func (s *Session) Job() *suggest.Job { return s.job.Load() }
 // TakesText reports whether denials in text count, which they do not for a recording or for shrink.
 func (s *Session) TakesText() bool { return s.Job() == nil && s.Input.Usage == nil }
 
-// HasManifests reports whether there are sources to patch.
-func (s *Session) HasManifests() bool { return s.hasManifests }
+// CanPatch reports whether there are sources to patch. A patch only adds, so it cannot give a role that is recorded from scratch.
+func (s *Session) CanPatch() bool {
+	isFromScratch := s.Job() != nil && s.Job().FromScratch
+	return s.hasManifests && !isFromScratch
+}
 
 // UseManifests adds evidence. Call it before any source starts.
 func (s *Session) UseManifests(sources *manifest.Sources) { s.sources, s.hasManifests = sources, true }
