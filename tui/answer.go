@@ -90,12 +90,13 @@ func stateLines(rows []*row) []line {
 
 func causeLines(fixes []*suggest.Fix) []line {
 	const most = 2
-	var causes ordered[string]
+	var causes []string
 	for _, fix := range fixes {
-		causes.add(fix.Headline, "")
+		causes = append(causes, fix.Headline)
 	}
-	all := ofKind(proseLine, causes.keys[:min(most, len(causes.keys))])
-	if more := len(causes.keys) - most; more > 0 {
+	causes = distinct(causes)
+	all := ofKind(proseLine, causes[:min(most, len(causes))])
+	if more := len(causes) - most; more > 0 {
 		all = append(all, line{kind: dimLine, text: fmt.Sprintf("And %d more: select a finding for its own.", more)})
 	}
 	return all
@@ -110,15 +111,15 @@ var keyForNeed = map[suggest.Need]string{
 }
 
 func needLines(fixes []*suggest.Fix) []line {
-	var keys ordered[string]
+	var keys []string
 	for _, fix := range fixes {
 		for _, need := range fix.Needs {
 			if key := keyForNeed[suggest.Need(need)]; key != "" {
-				keys.add(key, "")
+				keys = append(keys, key)
 			}
 		}
 	}
-	return ofKind(warningLine, keys.keys)
+	return ofKind(warningLine, distinct(keys))
 }
 
 func heldLines(withheld []*suggest.Fix) []line {
@@ -136,30 +137,30 @@ func heldLines(withheld []*suggest.Fix) []line {
 
 // stepLines leaves out a step that only names a flag, since its key is shown instead.
 func stepLines(fixes []*suggest.Fix) []line {
-	var steps ordered[string]
+	var steps []string
 	for _, fix := range fixes {
 		for _, step := range fix.Guidance {
 			if step.Supplies == "" {
-				steps.add("- "+step.Text, "")
+				steps = append(steps, "- "+step.Text)
 			}
 		}
 	}
-	return ofKind(proseLine, steps.keys)
+	return ofKind(proseLine, distinct(steps))
 }
 
 // riskLines gives the highest risk, and what is exposed, the worst first.
 func riskLines(fixes []*suggest.Fix) []line {
 	fixes = highestFirst(fixes)
-	var warnings ordered[string]
+	var warnings []string
 	for _, fix := range fixes {
 		for _, warning := range fix.Warnings {
-			warnings.add(warning+".", "")
+			warnings = append(warnings, warning+".")
 		}
 	}
-	if len(warnings.keys) == 0 && len(grantsOf(fixes)) == 0 {
+	if len(warnings) == 0 && len(grantsOf(fixes)) == 0 {
 		return nil
 	}
-	risk, exposed := fixes[0].Risk, strings.Join(warnings.keys, " Also, ")
+	risk, exposed := fixes[0].Risk, strings.Join(distinct(warnings), " Also, ")
 	switch {
 	case risk == suggest.RiskCritical:
 		return []line{{kind: criticalLine, text: "critical: " + exposed}}
@@ -170,16 +171,16 @@ func riskLines(fixes []*suggest.Fix) []line {
 }
 
 func assumedLines(fixes []*suggest.Fix) []line {
-	var assumptions ordered[string]
+	var assumptions []string
 	for _, fix := range fixes {
 		for _, assumption := range fix.Assumptions {
-			assumptions.add(assumption, "")
+			assumptions = append(assumptions, assumption)
 		}
 	}
-	if len(assumptions.keys) == 0 {
+	if len(assumptions) == 0 {
 		return nil
 	}
-	return labelled("Assumed", line{kind: warningLine, text: strings.Join(assumptions.keys, "; ") + "."})
+	return labelled("Assumed", line{kind: warningLine, text: strings.Join(distinct(assumptions), "; ") + "."})
 }
 
 func highestFirst(fixes []*suggest.Fix) []*suggest.Fix {

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,24 +11,6 @@ import (
 // inferredMark follows a verb that was not itself denied. It is no asterisk, which in a rule means every verb.
 const inferredMark = "†"
 
-// ordered gathers values under keys, each once and in the order first seen.
-type ordered[K comparable] struct {
-	keys   []K
-	values map[K][]string
-}
-
-func (o *ordered[K]) add(key K, value string) {
-	if o.values == nil {
-		o.values = map[K][]string{}
-	}
-	if _, seen := o.values[key]; !seen {
-		o.keys = append(o.keys, key)
-	}
-	if !slices.Contains(o.values[key], value) {
-		o.values[key] = append(o.values[key], value)
-	}
-}
-
 // permissionLines words grants as briefly as their rules would: the same verbs in the same scope share a line.
 func permissionLines(grants []suggest.Grant) []line {
 	type rule struct{ verbs, scope string }
@@ -38,7 +19,7 @@ func permissionLines(grants []suggest.Grant) []line {
 	for _, g := range deniedFirst(grants) {
 		target, verb := g.Request, g.Verb
 		target.Verb = ""
-		if g.Inferred != "" && !slices.Contains(verbs.values[target], verb) {
+		if g.Inferred != "" && !verbs.has(target, verb) {
 			verb += inferredMark
 			reasons.add(g.Inferred, g.Verb)
 		}
