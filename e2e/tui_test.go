@@ -116,7 +116,8 @@ func TestTUIFollowsAndApplies(t *testing.T) {
 	term.press("Space", "left out")
 	term.press("a", "Create 2 objects in context", "RoleBinding tui-apply/")
 	requireNoBindings(t, a)
-	term.press("y", "resolved", "context envtest")
+	term.press("y", "Applied, with more to do", "it was left out")
+	term.press("Enter", "low      resolved", "context envtest")
 	get := func(name string) error {
 		return a.send(t, suggest.Request{Verb: "get", Resource: "configmaps", Name: name, Namespace: a.namespace})
 	}
@@ -134,7 +135,7 @@ func TestTUIOpensARecordingAndAShrunkenRole(t *testing.T) {
 	term.press("G")
 	term.press("Space", "left out")
 	term.press("a", "Create 2 objects")
-	term.press("y", "resolved")
+	term.press("y", "Applied, with more to do", "findings that stand: 1 of 2")
 	term.press("q", "# APPLIED", "exit 0", "restored")
 	must(t, a.send(t, suggest.Request{Verb: "list", Resource: "pods", Namespace: a.namespace}))
 	a.deniedList(t, "services", a.namespace)
