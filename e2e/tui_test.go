@@ -116,7 +116,7 @@ func TestTUIFollowsAndApplies(t *testing.T) {
 	term.press("Space", "left out")
 	term.press("a", "Create 2 objects in context", "RoleBinding tui-apply/")
 	requireNoBindings(t, a)
-	term.press("y", "Applied, with more to do", "it was left out")
+	term.press("y", "Applied, with more to do", `not resolved: tui-apply:op cannot get configmaps "second"`)
 	term.press("Enter", "low      resolved", "context envtest")
 	get := func(name string) error {
 		return a.send(t, suggest.Request{Verb: "get", Resource: "configmaps", Name: name, Namespace: a.namespace})

@@ -173,9 +173,7 @@ func riskLines(fixes []*suggest.Fix) []line {
 func assumedLines(fixes []*suggest.Fix) []line {
 	var assumptions []string
 	for _, fix := range fixes {
-		for _, assumption := range fix.Assumptions {
-			assumptions = append(assumptions, assumption)
-		}
+		assumptions = append(assumptions, fix.Assumptions...)
 	}
 	if len(assumptions) == 0 {
 		return nil
