@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
@@ -102,5 +103,34 @@ func Reconcile() {}
 		if want := generate(); string(patched) != want {
 			t.Fatalf("after\n%s\nthe role is\n%s\nbut controller-gen writes\n%s", printed.stdout, patched, want)
 		}
+	}
+}
+
+func TestPatchKubebuilderForATenantsObject(t *testing.T) {
+	needsKubernetes(t, "1.21", "kubectl's Kustomize 4")
+	o := newOverlaid(t, "tenanted", map[string]string{
+		"go.mod":            "module op\n\ngo 1.22\n",
+		"op.go":             "package op\n\n//+kubebuilder:rbac:groups=core,resources=services,verbs=list\n",
+		"base/binding.yaml": binding("ClusterRoleBinding", "", "op", "ClusterRole", "op", opInBase),
+	})
+	generate := []string{os.Getenv("CONTROLLER_GEN"), "rbac:roleName=op", "paths=./...", "output:rbac:dir=base"}
+	runIn(t, o.dir, "", generate...).ok(t)
+	o.deploy(t)
+	eventually(t, "the rights before the patch", func() error { return o.send(t, suggest.Request{Verb: "list", Resource: "services"}) })
+	want := o.rights(t)
+	for _, namespace := range []string{o.namespace, "default"} {
+		want.Insert(rbac.Request{Verb: "get", Resource: "services", Namespace: namespace})
+	}
+	denied := suggest.Request{Verb: "get", Resource: "services", Name: "kubernetes", Namespace: "default"}
+	message := refusal(t, "forbidden", func() error { return o.send(t, denied) })
+
+	patch := runIn(t, o.dir, message, binary, "--rbac", "prod", "--prefer", "cluster-wide,unpinned", "-o", "diff").ok(t)
+	runIn(t, o.dir, patch, "git", "apply").ok(t)
+	runIn(t, o.dir, "", generate...).ok(t)
+	o.deploy(t)
+
+	eventually(t, "the denied request", func() error { return o.send(t, denied) })
+	if odd := o.rights(t).SymmetricDifference(want); odd.Len() > 0 {
+		t.Errorf("also changed: %v\n%s", odd.UnsortedList(), patch)
 	}
 }

@@ -27,6 +27,7 @@ func (s shortfall) propose(p *planner) []proposal {
 	main := p.mainGrant(d, base, pinned)
 	proposals := append([]proposal{main}, p.pinnedForm(d, base, pinned)...)
 	proposals = append(proposals, main.unpinned()...)
+	clusterWide := p.clusterWideForm(proposals)
 	if p.mayWatchLess(d) {
 		proposals = p.withWatchNamespace(d, proposals)
 	}
@@ -34,7 +35,7 @@ func (s shortfall) propose(p *planner) []proposal {
 		alternative.cause = s.cause
 		proposals = append(proposals, alternative)
 	}
-	return p.withSwitch(d, slices.Concat(s.before, proposals, s.after, main.clusterWide()))
+	return p.withSwitch(d, slices.Concat(s.before, proposals, s.after, clusterWide))
 }
 
 func (p *planner) mainGrant(d *demand, base proposal, pinned bool) proposal {

@@ -19,7 +19,28 @@ func (c proposal) unpinned() []proposal {
 
 // clusterWide offers a grant in every namespace, if any of it is in one.
 func (c proposal) clusterWide() []proposal {
-	return c.widened(VariantClusterWide, inEveryNamespace, func(r Request) Request { return r.in("") })
+	to := inEveryNamespace
+	if c.variant == VariantUnpinned {
+		to = everywhere
+	}
+	return c.widened(VariantClusterWide, to, func(r Request) Request { return r.in("") })
+}
+
+// clusterWideForm widens the first of a grant's pinned and unpinned forms, or the one that is preferred along with it.
+func (p *planner) clusterWideForm(forms []proposal) []proposal {
+	if !slices.Contains(p.Prefer, VariantClusterWide) {
+		return forms[0].clusterWide()
+	}
+	return forms[p.choose(Choice{}, forms)].clusterWide()
+}
+
+// scopeBeforeNames lets cluster-wide outrank pinned and unpinned, since it takes their form too.
+func scopeBeforeNames(preferred []Variant) []Variant {
+	names := slices.IndexFunc(preferred, func(v Variant) bool { return v == VariantPinned || v == VariantUnpinned })
+	if names < 0 || !slices.Contains(preferred, VariantClusterWide) {
+		return preferred
+	}
+	return slices.Insert(slices.Clone(preferred), names, VariantClusterWide)
 }
 
 func (c proposal) widened(variant Variant, to reach, widen func(Request) Request) []proposal {
@@ -41,6 +62,7 @@ type reach struct{ where, when string }
 var (
 	onEveryName      = reach{"on every name", "the names change"}
 	inEveryNamespace = reach{"in every namespace", "it works in others too"}
+	everywhere       = reach{"on every name in every namespace", "both vary"}
 )
 
 type mayWiden struct{ reach }

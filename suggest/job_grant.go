@@ -205,6 +205,7 @@ func (p *jobPlanner) propose(n *jobNeed) []proposal {
 	main.steps = append(main.steps, n.notes...)
 	main = main.granting(n.grants)
 	proposals := append([]proposal{main}, main.unpinned()...)
+	clusterWide := p.clusterWideForm(proposals)
 
 	const manyPermissions = 10
 	held := max(len(n.requests), len(p.implied[n.ID]))
@@ -218,7 +219,7 @@ func (p *jobPlanner) propose(n *jobNeed) []proposal {
 		}
 		proposals = append(proposals, c.granting(grants))
 	}
-	return append(proposals, main.clusterWide()...)
+	return append(proposals, clusterWide...)
 }
 
 type jobNeeds struct {

@@ -19,6 +19,7 @@ type Options struct {
 	// AllowCritical puts critical grants in [Fix.Objects].
 	AllowCritical bool
 	// Prefer recommends the first of these variants that a finding has, unless its [Choice] names one.
+	// [VariantClusterWide] combines with [VariantPinned] or [VariantUnpinned], in either order.
 	Prefer []Variant
 	// Name names the objects of [Plan.Objects]. See [ValidateName].
 	Name string

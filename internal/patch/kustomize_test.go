@@ -127,7 +127,11 @@ func TestKustomize(t *testing.T) {
 				"+resources: ['./op-persistentvolumes.yaml', './role.yaml', binding.yaml, account.yaml]\n" + volumes,
 		},
 		{
-			name: "another namespace, where the overlay would move it", denied: creating("events", "other"), note: "no patch",
+			name: "another namespace, where the overlay would move it", denied: creating("events", "other"), note: "pass --prefer cluster-wide, or",
+		},
+		{
+			name: "one object of another namespace", note: "with --prefer unpinned if the names vary",
+			denied: []suggest.Request{{User: prodOperator, Verb: "get", Resource: "services", Name: "web", Namespace: "other"}},
 		},
 		{
 			name: "another namespace, above the one that is set", rbac: "all", denied: creating("events", "other"),

@@ -30,6 +30,14 @@ func (n need) scope() string {
 	return "in namespace " + n.namespace
 }
 
+// wideningFlags says how to have the need's grants in every namespace.
+func (n need) wideningFlags() string {
+	if slices.ContainsFunc(n.Grants, func(g suggest.Grant) bool { return g.Name != "" }) {
+		return "--prefer cluster-wide (with --prefer unpinned if the names vary)"
+	}
+	return "--prefer cluster-wide"
+}
+
 // attempt is one way to meet a need.
 type attempt struct {
 	// edit reports false, and changes nothing, if it does not apply.
@@ -166,7 +174,7 @@ func (p *patcher) wayOut(n need) string {
 		return is && manifest.Knows(&part.Evidence, n.id)
 	})
 	if isKustomized && n.namespace != "" && n.namespace != n.id.Namespace {
-		return "a kustomization's namespace: moves every Role into " + n.id.Namespace + ", so pass --prefer cluster-wide, or deploy the output of -o yaml separately"
+		return "a kustomization's namespace: moves every Role into " + n.id.Namespace + ", so pass " + n.wideningFlags() + ", or deploy the output of -o yaml separately"
 	}
 	return "-o yaml gives a separate role"
 }

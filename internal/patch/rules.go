@@ -143,5 +143,5 @@ func (p *patcher) widerRoleNote(n need) []string {
 	if len(roles) == 0 {
 		return nil
 	}
-	return []string{"The patch adds a Role, which is the smallest fix. If " + n.id.String() + " works in every namespace, --prefer cluster-wide adds to its ClusterRole instead."}
+	return []string{"The patch adds a Role, which is the smallest fix. If " + n.id.String() + " works in every namespace, " + n.wideningFlags() + " adds to its ClusterRole instead."}
 }
