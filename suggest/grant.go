@@ -27,7 +27,7 @@ func (s shortfall) propose(p *planner) []proposal {
 	main := p.mainGrant(d, base, pinned)
 	proposals := append([]proposal{main}, p.pinnedForm(d, base, pinned)...)
 	proposals = append(proposals, main.unpinned()...)
-	clusterWide := p.clusterWideForm(proposals)
+	proposals, clusterWide := p.withPreferredScope(proposals)
 	if p.mayWatchLess(d) {
 		proposals = p.withWatchNamespace(d, proposals)
 	}

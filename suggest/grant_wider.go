@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,28 +20,34 @@ func (c proposal) unpinned() []proposal {
 
 // clusterWide offers a grant in every namespace, if any of it is in one.
 func (c proposal) clusterWide() []proposal {
-	to := inEveryNamespace
-	if c.variant == VariantUnpinned {
-		to = everywhere
-	}
+	to := cmp.Or(formsInEveryNamespace[c.variant], inEveryNamespace)
 	return c.widened(VariantClusterWide, to, func(r Request) Request { return r.in("") })
 }
 
-// clusterWideForm widens the first of a grant's pinned and unpinned forms, or the one that is preferred along with it.
-func (p *planner) clusterWideForm(forms []proposal) []proposal {
+// withPreferredScope takes a grant and then its pinned and unpinned forms, and gives them with their cluster-wide form.
+// Each alternative is what adding its flag to those already preferred would give.
+func (p *planner) withPreferredScope(forms []proposal) (named, clusterWide []proposal) {
 	if !slices.Contains(p.Prefer, VariantClusterWide) {
-		return forms[0].clusterWide()
+		return forms, forms[p.choose(Choice{}, forms)].clusterWide()
 	}
-	return forms[p.choose(Choice{}, forms)].clusterWide()
+	named = slices.Clone(forms)
+	for i := 1; i < len(forms); i++ {
+		for _, wider := range forms[i].clusterWide() {
+			wider.variant = forms[i].variant
+			named[i] = wider
+		}
+	}
+	return named, forms[0].clusterWide()
 }
 
-// scopeBeforeNames lets cluster-wide outrank pinned and unpinned, since it takes their form too.
-func scopeBeforeNames(preferred []Variant) []Variant {
-	names := slices.IndexFunc(preferred, func(v Variant) bool { return v == VariantPinned || v == VariantUnpinned })
-	if names < 0 || !slices.Contains(preferred, VariantClusterWide) {
+// namesBeforeScope lets pinned and unpinned outrank cluster-wide, since they take its scope too.
+func namesBeforeScope(preferred []Variant) []Variant {
+	scope := slices.Index(preferred, VariantClusterWide)
+	if scope < 0 {
 		return preferred
 	}
-	return slices.Insert(slices.Clone(preferred), names, VariantClusterWide)
+	names := slices.DeleteFunc(slices.Clone(preferred), func(v Variant) bool { return v != VariantPinned && v != VariantUnpinned })
+	return slices.Concat(preferred[:scope], names, preferred[scope:])
 }
 
 func (c proposal) widened(variant Variant, to reach, widen func(Request) Request) []proposal {
@@ -62,7 +69,11 @@ type reach struct{ where, when string }
 var (
 	onEveryName      = reach{"on every name", "the names change"}
 	inEveryNamespace = reach{"in every namespace", "it works in others too"}
-	everywhere       = reach{"on every name in every namespace", "both vary"}
+
+	formsInEveryNamespace = map[Variant]reach{
+		VariantUnpinned: {"on every name in every namespace", "both change"},
+		VariantPinned:   {"on the names seen so far in every namespace", "only the namespace changes"},
+	}
 )
 
 type mayWiden struct{ reach }

@@ -205,7 +205,7 @@ func (p *jobPlanner) propose(n *jobNeed) []proposal {
 	main.steps = append(main.steps, n.notes...)
 	main = main.granting(n.grants)
 	proposals := append([]proposal{main}, main.unpinned()...)
-	clusterWide := p.clusterWideForm(proposals)
+	proposals, clusterWide := p.withPreferredScope(proposals)
 
 	const manyPermissions = 10
 	held := max(len(n.requests), len(p.implied[n.ID]))

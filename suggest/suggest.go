@@ -70,7 +70,7 @@ type planner struct {
 
 func newPlanner(findings []parser.Finding, options Options) *planner {
 	options.Evidence.Groups = GroupsIn(findings, options.Evidence.Groups)
-	options.Prefer = scopeBeforeNames(options.Prefer)
+	options.Prefer = namesBeforeScope(options.Prefer)
 	p := &planner{
 		Options: options, knowledge: newKnowledge(&options),
 		users: map[string]bool{}, accountsBySource: map[string][]string{}, bySubject: map[string]*subject{},
