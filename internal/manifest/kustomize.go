@@ -45,11 +45,20 @@ func (k *Kustomization) builtOverlays() []*Kustomization {
 	}
 	k.overlays = []*Kustomization{}
 	for _, dir := range k.OtherOverlays(k.Dir) {
-		if s, found, err := build(dir, nil); err == nil {
-			k.overlays = append(k.overlays, &Kustomization{Dir: dir, survey: s, unpatched: found})
+		if overlay := OpenOverlay(dir); overlay != nil {
+			k.overlays = append(k.overlays, overlay)
 		}
 	}
 	return k.overlays
+}
+
+// OpenOverlay builds a folder that the user did not name. It is nil if that fails.
+func OpenOverlay(dir string) *Kustomization {
+	s, found, err := build(dir, nil)
+	if err != nil {
+		return nil
+	}
+	return &Kustomization{Dir: dir, survey: s, unpatched: found}
 }
 
 // openKustomizations builds those of the folders that no other includes, or only the first if it holds all the others.

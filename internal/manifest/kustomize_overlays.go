@@ -81,6 +81,17 @@ func (k *Kustomization) OtherOverlays(path string) []string {
 	return others
 }
 
+// OverlaysAround returns the other overlays of each of this one's folders that holds any of the files.
+func (k *Kustomization) OverlaysAround(files []string) []string {
+	var others []string
+	for _, l := range k.survey.layers {
+		if slices.ContainsFunc(files, func(file string) bool { return IsIn(l.dir, file) }) {
+			others = append(others, k.OtherOverlays(l.dir)...)
+		}
+	}
+	return others
+}
+
 // rulePosition is a JSON patch's path into one rule of a role.
 var rulePosition = regexp.MustCompile(`/rules/\d`)
 

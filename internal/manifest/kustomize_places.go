@@ -24,9 +24,15 @@ func (k *Kustomization) LayersAbove(file string) []Layer {
 	return layers
 }
 
-// Owns reports whether a file may be edited: it is in this tree's repository, not vendored, and not read-only.
-func (k *Kustomization) Owns(file string) bool {
-	path, root := RealPath(file), RealPath(k.Dir)
+// Reads reports whether the build depends on a file.
+func (k *Kustomization) Reads(file string) bool { return k.survey.files.texts[RealPath(file)] != nil }
+
+// Owns reports whether the tree's owner may edit a file.
+func (k *Kustomization) Owns(file string) bool { return OwnedWith(k.Dir, file) }
+
+// OwnedWith reports whether a folder's owner may edit a file: it is in the same repository, not vendored, and not read-only.
+func OwnedWith(dir, file string) bool {
+	path, root := RealPath(file), RealPath(dir)
 	info, err := os.Stat(path)
 	if err != nil || info.Mode().Perm()&0o200 == 0 {
 		return false

@@ -7,22 +7,20 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/rbactriage/rbactriage/internal/rbac"
 )
 
 // Add returns the new text, by path, of the Go files that gain markers for the rules, and of the role's file.
 // A drifted file is left to the caller, since generating it would change more than these rules.
+// The role must be one that [Role.TakesMarkers].
 func (r *Role) Add(rules []rbacv1.PolicyRule) map[string]string {
 	markers := slices.Clone(r.markers)
-	homes := r.surePackages()
 	// Each edited line holds its marker, and then those that are added after it.
 	edits := map[int][]marker{}
 	for _, rule := range rules {
-		if r.isPending(rule, homes) {
+		if r.isPending(rule) {
 			continue
 		}
-		at := r.closest(rule, homes)
+		at := r.closest(rule)
 		if edits[at] == nil {
 			edits[at] = []marker{markers[at]}
 		}
@@ -45,14 +43,18 @@ func (r *Role) Add(rules []rbacv1.PolicyRule) map[string]string {
 }
 
 // isPending reports whether a rule has its marker already, and only the file lacks it.
-func (r *Role) isPending(rule rbacv1.PolicyRule, homes sets.Set[string]) bool {
+func (r *Role) isPending(rule rbacv1.PolicyRule) bool {
 	missing := permissions(rule)
 	for _, m := range r.pending {
-		if homes.Has(m.pkg()) {
+		if r.isBesideAHome(m) {
 			missing = missing.Difference(permissions(m.rule()))
 		}
 	}
 	return missing.Len() == 0
+}
+
+func (r *Role) isBesideAHome(m marker) bool {
+	return slices.ContainsFunc(r.markers, func(own marker) bool { return own.pkg() == m.pkg() && r.homes.files.Has(own.file) })
 }
 
 func (r *Role) editedSources(edits map[int][]marker) map[string]string {
@@ -64,43 +66,31 @@ func (r *Role) editedSources(edits map[int][]marker) map[string]string {
 		}
 		text := cmp.Or(texts[old.file], r.read(old.file))
 		lines := strings.Split(text, "\n")
-		var replacement []string
-		for _, m := range edits[at] {
-			replacement = append(replacement, m.lineLike(lines[old.line-1], old))
-		}
-		texts[old.file] = strings.Join(slices.Replace(lines, old.line-1, old.line, replacement...), "\n")
+		lines[old.line-1] = inPlaceOf(lines[old.line-1], old, edits[at], lineEndOf(text))
+		texts[old.file] = strings.Join(lines, "\n")
 	}
 	return texts
 }
 
-// lineLike ends a marker as old's line ends. For old itself it is that line, with any stray spaces.
-func (m marker) lineLike(line string, old marker) string {
-	switch {
-	case m.String() == old.String():
-		return line
-	case strings.HasSuffix(line, "\r"):
-		return m.String() + "\r"
+// inPlaceOf writes markers where old's line is. old itself keeps any stray spaces.
+func inPlaceOf(line string, old marker, markers []marker, lineEnd string) string {
+	content := strings.TrimSuffix(line, "\r")
+	var written []string
+	for _, m := range markers {
+		if m.String() == old.String() {
+			written = append(written, content)
+		} else {
+			written = append(written, m.String())
+		}
 	}
-	return m.String()
+	return strings.Join(written, lineEnd) + line[len(content):]
 }
 
-// surePackages returns the packages that the generator must be reading, since they alone give the role some permission.
-// Another might be a second program's, whose rules happen to be among these.
-func (r *Role) surePackages() sets.Set[string] {
-	held := permissions(r.written.Rules...)
-	givers := map[rbac.Request]sets.Set[string]{}
-	for _, m := range r.markers {
-		for permission := range permissions(m.rule()).Intersection(held) {
-			givers[permission] = sets.New(m.pkg()).Union(givers[permission])
-		}
+func lineEndOf(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
 	}
-	sure := sets.New[string]()
-	for _, packages := range givers {
-		if packages.Len() == 1 {
-			sure = sure.Union(packages)
-		}
-	}
-	return sure
+	return "\n"
 }
 
 // kinship is how close a marker is to a new rule.
@@ -115,11 +105,11 @@ const (
 )
 
 // closest returns the index of the marker that a rule belongs beside: the last of its closest kin, in the file that has most of them.
-func (r *Role) closest(rule rbacv1.PolicyRule, homes sets.Set[string]) int {
+func (r *Role) closest(rule rbacv1.PolicyRule) int {
 	kin := map[kinship][]int{}
 	nearest := unrelated
 	for i, m := range r.markers {
-		if homes.Len() > 0 && !homes.Has(m.pkg()) {
+		if !r.homes.files.Has(m.file) {
 			continue
 		}
 		k := m.kinshipTo(rule)

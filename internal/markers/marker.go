@@ -31,8 +31,9 @@ const (
 //
 //	// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list
 type marker struct {
-	file string
-	line int
+	file            string
+	line            int
+	inGeneratedCode bool
 	// lead is the text before the first argument, with its indentation.
 	lead      string
 	arguments []argument

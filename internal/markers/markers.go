@@ -8,16 +8,12 @@ package markers
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rbactriage/rbactriage/internal/rbac"
 )
-
-// mostRolesInFile spares a large collection of roles a search of the module for each. The generator writes about one for each namespace.
-const mostRolesInFile = 32
 
 // Reader returns a file's text, which is empty if it cannot be read.
 type Reader func(path string) string
@@ -32,25 +28,46 @@ type Role struct {
 	markers []marker
 	// pending are the markers that a drifted file does not have yet.
 	pending []marker
+	homes   homes
 	release release
 	read    Reader
 }
 
+// TakesMarkers reports false if each of its markers is in a file that may not be edited, or feeds another role too.
+func (r *Role) TakesMarkers() bool { return r.homes.files.Len() > 0 }
+
+// IsSureOfItsPackages reports false if a new marker may go into a package that the generator does not read.
+func (r *Role) IsSureOfItsPackages() bool { return r.homes.areSure }
+
 // Find returns the role that starts on a line of a file, whose path is absolute. It is nil if the role is written by hand.
-func Find(path string, line int, read Reader) *Role {
-	module := moduleAbove(path)
-	if module == "" {
+func Find(path string, line int, read Reader, mayEdit func(path string) bool) *Role {
+	dir := moduleAbove(path)
+	if dir == "" {
 		return nil
 	}
-	text := read(path)
-	if strings.Count(text, "\nrules:") > mostRolesInFile {
-		return nil
-	}
-	written, ok := readRole(path, text, line)
+	written, ok := readRole(path, read(path), line)
 	if !ok {
 		return nil
 	}
-	all := written.inScope(scan(module, read))
+	m := module{dir, read}
+	all := written.inScope(m.markers())
+	role := reproduced(written, all, m.pinnedRelease())
+	if role == nil && written.looksGenerated {
+		role = drifted(written, all)
+	}
+	if role == nil {
+		return nil
+	}
+	role.path, role.read = path, read
+	role.homes = role.homesAmong(m.generatedRoles(), all, mayEdit)
+	if role.HasDrifted && !role.TakesMarkers() {
+		return nil // It only resembles the role that those markers are for.
+	}
+	return role
+}
+
+// reproduced finds the markers and the release that give a role's rules byte for byte.
+func reproduced(written writtenRole, all []marker, pinned release) *Role {
 	candidates := [][]marker{all}
 	if written.looksGenerated {
 		// A role may have a name of its own, and a module may generate several, each from some of its packages.
@@ -58,23 +75,20 @@ func Find(path string, line int, read Reader) *Role {
 		candidates = append(candidates, named, written.fromCoveredPackages(all))
 	}
 	// A small role may be the same in every release, so the pinned one goes first.
-	likeliest := append([]release{pinnedRelease(module, read)}, releases...)
+	likeliest := append([]release{pinned}, releases...)
 	for _, markers := range candidates {
 		for _, r := range likeliest {
 			if layoutOf(written.rulesText).write(r.generate(markers)) == written.rulesText {
-				return &Role{path: path, written: written, markers: markers, release: r, read: read}
+				return &Role{written: written, markers: markers, release: r}
 			}
 		}
 	}
-	if !written.looksGenerated {
-		return nil
-	}
-	return drifted(written, all, read)
+	return nil
 }
 
 // drifted tells a generated role that is out of step from one that only shares some rules with the markers.
-func drifted(written writtenRole, all []marker, read Reader) *Role {
-	role := &Role{HasDrifted: true, written: written, read: read}
+func drifted(written writtenRole, all []marker) *Role {
+	role := &Role{HasDrifted: true, written: written}
 	held := permissions(written.Rules...)
 	marked := sets.New[rbac.Request]()
 	for _, m := range all {
@@ -109,9 +123,7 @@ func (w writtenRole) fromCoveredPackages(markers []marker) []marker {
 	foreign := sets.New[string]()
 	for _, m := range markers {
 		for permission := range permissions(m.rule()) {
-			anyVerb := permission
-			anyVerb.Verb = rbacv1.VerbAll
-			if !held.HasAny(permission, anyVerb) {
+			if !includes(held, permission) {
 				foreign.Insert(m.pkg())
 			}
 		}

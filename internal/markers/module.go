@@ -31,21 +31,50 @@ func holds(dir, name string) bool {
 	return err == nil
 }
 
-// scan returns the markers that controller-gen finds in a module with paths=./...
-func scan(module string, read Reader) []marker {
+// module is a Go module, with the roles that are generated into it.
+type module struct {
+	dir  string
+	read Reader
+}
+
+// markers returns those that controller-gen finds with paths=./...
+func (m module) markers() []marker {
 	var found []marker
+	m.walk(func(path string, _ fs.DirEntry) {
+		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
+			found = append(found, markersIn(path, m.read(path))...)
+		}
+	})
+	return found
+}
+
+// generatedRoles returns the roles that look like the generator's, whether or not they are deployed.
+func (m module) generatedRoles() []writtenRole {
+	const largestRoleFile = 256 << 10 // Larger files are CRDs and bundles.
+	var found []writtenRole
+	m.walk(func(path string, entry fs.DirEntry) {
+		if !strings.HasSuffix(path, ".yaml") && !strings.HasSuffix(path, ".yml") {
+			return
+		}
+		if info, err := entry.Info(); err == nil && info.Size() <= largestRoleFile {
+			found = append(found, generatedRolesIn(path, m.read(path))...)
+		}
+	})
+	return found
+}
+
+func (m module) walk(visit func(path string, entry fs.DirEntry)) {
 	// The callback returns no error. Markers that it cannot read show later, as rules that nothing accounts for.
-	_ = filepath.WalkDir(module, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(m.dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || path == module:
+		case err != nil || path == m.dir:
 		case entry.IsDir() && isOutsideBuild(path):
 			return filepath.SkipDir
-		case entry.Type().IsRegular() && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"):
-			found = append(found, markersIn(path, read(path))...)
+		case entry.Type().IsRegular():
+			visit(path, entry)
 		}
 		return nil //nolint:nilerr // See above.
 	})
-	return found
 }
 
 func isOutsideBuild(dir string) bool {
@@ -74,7 +103,7 @@ func markersIn(path, text string) []marker {
 		for _, comment := range group.List {
 			line := positions.PositionFor(comment.Pos(), false).Line
 			if m, ok := parseMarker(lines[line-1]); ok {
-				m.file, m.line = path, line
+				m.file, m.line, m.inGeneratedCode = path, line, ast.IsGenerated(file)
 				found = append(found, m)
 			}
 		}
@@ -108,9 +137,9 @@ func belongsToDeclaration(comment *ast.CommentGroup, file *ast.File) bool {
 var generatorPin = regexp.MustCompile(`(?:CONTROLLER_(?:TOOLS|GEN)_VER\w*\s*[?:]*=\s*|controller-gen@|controller-tools )v?0\.(\d+)\.(\d+)`)
 
 // pinnedRelease returns the controller-gen that a module asks for, or else the latest.
-func pinnedRelease(module string, read Reader) release {
+func (m module) pinnedRelease() release {
 	for _, name := range []string{"Makefile", "go.mod"} {
-		match := generatorPin.FindStringSubmatch(read(filepath.Join(module, name)))
+		match := generatorPin.FindStringSubmatch(m.read(filepath.Join(m.dir, name)))
 		if match == nil {
 			continue
 		}

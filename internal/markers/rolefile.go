@@ -10,17 +10,51 @@ import (
 	k8syaml "sigs.k8s.io/yaml"
 )
 
+// mostRolesInFile spares a large collection of roles a search of the module for each. The generator writes about one for each namespace.
+const mostRolesInFile = 32
+
 // writtenRole is a role as its file has it, before Kustomize renames or moves it.
 type writtenRole struct {
 	rbacv1.Role
 	// before, rulesText and after make up the file. rulesText starts with the line "rules:".
 	before, rulesText, after string
-	// looksGenerated says that it has the generator's bare metadata, and its separator or its file name.
+	// looksGenerated says that it has the generator's bare metadata, only roles beside it, and its separator or its file name.
 	looksGenerated bool
 }
 
-// readRole reads the document that starts on a line. It reports false unless that is a role with a block of rules.
+// generatedRolesIn returns those of a file's roles that look generated.
+func generatedRolesIn(path, text string) []writtenRole {
+	if !strings.Contains(text, "\nrules:") || !holdsOnlyRoles(text) {
+		return nil
+	}
+	var found []writtenRole
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		if i > 0 && !strings.HasPrefix(lines[i-1], "---") || strings.HasPrefix(lines[i], "---") {
+			continue
+		}
+		if role, ok := readRole(path, text, i+1); ok && role.looksGenerated {
+			found = append(found, role)
+		}
+	}
+	return found
+}
+
+func holdsOnlyRoles(text string) bool {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "kind:") && !strings.HasSuffix(strings.TrimSpace(line), "Role") {
+			return false
+		}
+	}
+	return true
+}
+
+// readRole reads the document that starts on a line. It reports false unless the generator could have written it:
+// a block of rules, in a Role with a namespace or a ClusterRole without one.
 func readRole(path, text string, line int) (writtenRole, bool) {
+	if strings.Count(text, "\nrules:") > mostRolesInFile {
+		return writtenRole{}, false
+	}
 	lines := slices.Collect(strings.Lines(text))
 	if line < 1 || line > len(lines) {
 		return writtenRole{}, false
@@ -32,7 +66,8 @@ func readRole(path, text string, line int) (writtenRole, bool) {
 		return writtenRole{}, false
 	}
 	from := indexFrom(lines[:end], start, func(l string) bool { return strings.HasPrefix(l, "rules:") })
-	if from == end || len(role.Rules) == 0 {
+	isInItsScope := (role.Kind == "Role") == (role.Namespace != "")
+	if from == end || len(role.Rules) == 0 || !isInItsScope {
 		return writtenRole{}, false
 	}
 	to := indexFrom(lines[:end], from+1, func(l string) bool { return l[0] != ' ' && l[0] != '-' })
@@ -42,7 +77,7 @@ func readRole(path, text string, line int) (writtenRole, bool) {
 
 	isBare := len(role.Labels) == 0 && len(role.Annotations) == 0
 	followsSeparator := start > 0 && strings.TrimSpace(lines[start-1]) == "---"
-	role.looksGenerated = isBare && (followsSeparator || filepath.Base(path) == "role.yaml")
+	role.looksGenerated = isBare && holdsOnlyRoles(text) && (followsSeparator || filepath.Base(path) == "role.yaml")
 	return role, true
 }
 

@@ -1,20 +1,22 @@
 package patch
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/internal/markers"
 	"github.com/rbactriage/rbactriage/suggest"
 )
 
-// markerAttempts is empty unless markers generate one of the subject's own roles.
-func (p *patcher) markerAttempts(n need) []attempt {
+// inOwnRoles adds to the subject's roles in plain files. A generated one is never edited without its markers.
+func (p *patcher) inOwnRoles(n need) []attempt {
 	roles := p.ownRoles(n)
 	if !slices.ContainsFunc(roles, p.isGenerated) {
-		return nil
+		return p.extensions(n)
 	}
 	var attempts []attempt
 	for _, role := range p.inOwnersOrder(roles, n) {
@@ -24,6 +26,17 @@ func (p *patcher) markerAttempts(n need) []attempt {
 }
 
 func (p *patcher) isGenerated(role suggest.Role) bool { return p.draft.generated(role) != nil }
+
+// markerlessNotes say why a generated role of the subject's is passed over.
+func (p *patcher) markerlessNotes(n need) []string {
+	var notes []string
+	for _, role := range p.ownRoles(n) {
+		if generated := p.draft.generated(role); generated != nil && !generated.TakesMarkers() {
+			notes = append(notes, role.File+" is left alone, since its +kubebuilder:rbac markers feed another role too, or are in files that may not be edited.")
+		}
+	}
+	return notes
+}
 
 // inOwnersOrder puts generated roles before the others, except those that have the resource already.
 // It leaves out a role for leader election, which kubebuilder writes for every operator, unless that is what the need is for.
@@ -65,8 +78,11 @@ func (p *patcher) inRole(role suggest.Role, n need) []attempt {
 	switch generated := p.draft.generated(role); {
 	case generated == nil:
 		return direct
-	case !generated.HasDrifted:
+	case !generated.HasDrifted && generated.IsSureOfItsPackages():
 		return []attempt{{edit: addMarkers}}
+	case !generated.HasDrifted:
+		const note = "Several Go packages have the same markers, and controller-gen may not read them all: run it (make manifests), and check that the new rule stays."
+		return []attempt{{edit: addMarkers, notes: []string{note}}}
 	}
 	note := role.File + " comes from +kubebuilder:rbac markers, but is not what they generate now. The patch keeps the two in step for its own rules only: " +
 		"run controller-gen (make manifests), and check what else changes."
@@ -79,7 +95,7 @@ func (p *patcher) inRole(role suggest.Role, n need) []attempt {
 
 func (d *draft) addMarkers(role suggest.Role, n need) bool {
 	generated := d.generated(role)
-	if generated == nil {
+	if generated == nil || !generated.TakesMarkers() {
 		return false
 	}
 	for path, text := range generated.Add(n.rules()) {
@@ -95,7 +111,8 @@ func (d *draft) generated(role suggest.Role) *markers.Role {
 		return nil
 	}
 	read := func(path string) string { return d.text(d.open(path)) }
-	return markers.Find(f.path, d.lineOfDocument(f, role.Line), read)
+	mayEdit := func(path string) bool { return manifest.OwnedWith(filepath.Dir(f.path), path) }
+	return markers.Find(f.path, d.lineOfDocument(f, role.Line), read, mayEdit)
 }
 
 // lineOfDocument follows a document's first line into the draft, where an earlier document may have grown.

@@ -33,6 +33,7 @@ func TestKubebuilder(t *testing.T) {
 	inSystem := creating("events", "system")
 	inSystem[0].User = "system:serviceaccount:system:op"
 	nodes := creating("nodes", "")
+	inBlocks := strings.NewReplacer(" [", "\n+  - ", "]", "")
 	election := rbacHead + "Role\nmetadata:\n  name: leader-election\nrules:\n" + generatedRule("configmaps", "get") + "---\n" + bindingOfOp("Role", "leader-election")
 	withElection := map[string]string{"base/election.yaml": election, "base/kustomization.yaml": "resources: [election.yaml, role.yaml, binding.yaml, account.yaml]\n"}
 
@@ -48,6 +49,11 @@ func TestKubebuilder(t *testing.T) {
 		{
 			name: "a marker that was never generated", denied: creating("events", "shop"), want: "base/role.yaml\n+  - events\n", note: "make manifests",
 			files: map[string]string{"op.go": project["op.go"] + eventsMarker[1:]},
+		},
+		{
+			name: "markers that feed another role too", denied: nodes, note: "base/role.yaml is left alone",
+			files: map[string]string{"agent/role.yaml": rbacHead + "ClusterRole\nmetadata:\n  name: agent\nrules:\n" + generatedRule("nodes", "get")},
+			want:  "base/kustomization.yaml\n+  - op-nodes.yaml\nbase/op-nodes.yaml\n" + inBlocks.Replace(newRoleFile("ClusterRole", "op-nodes", "", "nodes")),
 		},
 		{
 			name: "a role that has drifted", denied: creating("events", "shop"), want: events, note: "make manifests",

@@ -21,11 +21,7 @@ func (p *patcher) inKustomization(tree *manifest.Kustomization, n need) []attemp
 		}
 		attempts = append(attempts, p.inReplacedRules(tree, role, n)...)
 	}
-	added := p.newResources(tree, n)
-	if home := p.homeOf(n); n.namespace == "" && home != "" && len(tree.OtherOverlays(home)) > 0 {
-		added = withNotes(added, []string{"The new ClusterRoleBinding is in no namespace. Overlays that deploy to one cluster each need a namePrefix or nameSuffix, or the last takes it from the others."})
-	}
-	return append(attempts, added...)
+	return append(attempts, p.newResources(tree, n)...)
 }
 
 func withNotes(attempts []attempt, notes []string) []attempt {
@@ -73,7 +69,7 @@ func (f *file) listsWithin(rules []rbacv1.PolicyRule) []blockList {
 	return lists
 }
 
-// sharingNotes say what else a change to a role reaches. The proof covers only the overlays that --rbac names.
+// sharingNotes say what else a change to a role reaches.
 func sharingNotes(tree *manifest.Kustomization, role suggest.Role) []string {
 	others := tree.OtherOverlays(role.File)
 	notes := overlayNotes(others)

@@ -37,6 +37,9 @@ func (p *patcher) newResources(tree *manifest.Kustomization, n need) []attempt {
 	var attempts []attempt
 	for _, layer := range placesFor(tree, terms.file, n) {
 		shared := overlayNotes(tree.OtherOverlays(layer.Dir))
+		if n.namespace == "" && len(shared) > 0 {
+			shared = append(shared, "The new ClusterRoleBinding is in no namespace. Overlays that deploy to one cluster each need a namePrefix or nameSuffix, or the last takes it from the others.")
+		}
 		attempts = append(attempts, attempt{edit: p.newResource(tree, layer, terms, n), notes: slices.Concat(shared, notes)})
 		// Where Kustomize does not follow the base's terms, the overlay itself may spell out the rendered ones.
 		if layer.Dir == manifest.RealPath(tree.Dir) {
@@ -120,9 +123,11 @@ func (p *patcher) termsOfBinding(tree *manifest.Kustomization, n need) (terms ba
 	return terms, found
 }
 
-func (n need) isSubject(s rbacv1.Subject) bool {
-	own := n.id.Subject()
-	return s.Kind == own.Kind && s.Name == own.Name && (s.Namespace == "" || s.Namespace == own.Namespace)
+func (n need) isSubject(s rbacv1.Subject) bool { return mayBe(s, n.id.Subject()) }
+
+// mayBe takes a subject with no namespace to be in any.
+func mayBe(s, known rbacv1.Subject) bool {
+	return s.Kind == known.Kind && s.Name == known.Name && (s.Namespace == "" || s.Namespace == known.Namespace)
 }
 
 func (p *patcher) newResource(tree *manifest.Kustomization, layer manifest.Layer, terms baseTerms, n need) func(*draft) bool {

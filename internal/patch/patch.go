@@ -55,8 +55,12 @@ type patcher struct {
 	users      []string
 	// replaces says that the plan is to take the place of the subject's roles, so none of those is added to.
 	replaces bool
+	// overlays are the repository's other ones, by folder. Those that do not build are nil.
+	overlays map[string]*manifest.Kustomization
 
 	draft *draft
+	// granted is what the draft is to give.
+	granted []suggest.Grant
 	// held is all that the sources give with the draft.
 	held  map[suggest.Request]bool
 	notes []string
@@ -67,6 +71,7 @@ type patcher struct {
 func Make(plan suggest.Plan, deployment *manifest.Deployment, options suggest.Options) (report.Patch, error) {
 	p := &patcher{
 		deployment: deployment, options: options, authorizer: suggest.NewAuthorizer(options.Evidence, options.Namespace), draft: newDraft(), replaces: plan.Shrink != nil,
+		overlays: map[string]*manifest.Kustomization{},
 	}
 	for i := range plan.Findings {
 		p.users = append(p.users, plan.Findings[i].User)
@@ -112,10 +117,10 @@ func (p *patcher) attemptsFor(n need) []attempt {
 		case *manifest.Chart:
 			return p.inChart(tree, &part.Evidence, n)
 		case *manifest.Kustomization:
-			return p.inKustomization(tree, n)
+			return withNotes(p.inKustomization(tree, n), p.markerlessNotes(n))
 		}
 	}
-	return p.inPlainFiles(n)
+	return withNotes(p.inPlainFiles(n), p.markerlessNotes(n))
 }
 
 // meet proves all the tasks' first attempts with one rendering if it can, and else each half of them.
@@ -156,7 +161,7 @@ func (p *patcher) meetOne(t task) error {
 		if !a.edit(next) {
 			continue
 		}
-		err := p.keepIfItGives(next, t.Grants, a.notes)
+		err := p.keepIfItGives(next, t.Grants, slices.Concat(a.notes, sparedNotes(faults)))
 		if err == nil {
 			return nil
 		}
@@ -166,6 +171,16 @@ func (p *patcher) meetOne(t task) error {
 		faults = append(faults, p.whyNoPlace())
 	}
 	return fmt.Errorf("no edit gives %s exactly its permissions %s: %w; %s", t.id, t.scope(), faults[0], p.wayOut(t.need))
+}
+
+// sparedNotes say why an edit that is right for this overlay was passed over.
+func sparedNotes(faults []error) []string {
+	for _, err := range faults {
+		if fault, is := errors.AsType[*overlayFault](err); is {
+			return []string{"A smaller or nearer edit is passed over, since " + fault.Error() + "."}
+		}
+	}
+	return nil
 }
 
 func (p *patcher) wayOut(n need) string {

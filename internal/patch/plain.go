@@ -13,11 +13,7 @@ import (
 // inPlainFiles adds to the subject's own role, or else to the file that has the subject, or else a file.
 func (p *patcher) inPlainFiles(n need) []attempt {
 	home := p.homeOf(n)
-	// A generated role is never edited without its markers.
-	attempts := p.markerAttempts(n)
-	if len(attempts) == 0 {
-		attempts = p.extensions(n)
-	}
+	attempts := p.inOwnRoles(n)
 	if home != "" {
 		attempts = append(attempts, attempt{edit: func(d *draft) bool { return d.addDocuments(d.open(home), n.documents()) }, notes: p.widerRoleNote(n)})
 	}

@@ -48,6 +48,11 @@ func (p *patcher) keepIfItGives(d *draft, grants []suggest.Grant, notes []string
 	if len(o.lost) > 0 {
 		return fmt.Errorf("it would take from %s", described(o.lost))
 	}
+	granted := slices.Concat(p.granted, grants)
+	if err := p.checkOtherOverlays(d, &o.evidence, granted); err != nil {
+		return err
+	}
+	p.granted = granted
 	p.keep(d, o.held, notes)
 	return nil
 }

@@ -1,0 +1,100 @@
+package markers
+
+import (
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+)
+
+// homes are the places for a new marker.
+type homes struct {
+	// files may be edited, and feed no other role.
+	files sets.Set[string]
+	// areSure says that the generator must be reading them.
+	areSure bool
+}
+
+// homesAmong keeps a new marker from the module's other roles. all are the module's markers for this role's scope.
+func (r *Role) homesAmong(others []writtenRole, all []marker, mayEdit func(path string) bool) homes {
+	shared := r.written.packagesSharedWith(others, all)
+	surePackages := r.surePackages()
+	free, sure := sets.New[string](), sets.New[string]()
+	for _, m := range r.markers {
+		if m.inGeneratedCode || shared.Has(m.pkg()) || !mayEdit(m.file) {
+			continue
+		}
+		free.Insert(m.file)
+		if surePackages.Has(m.pkg()) {
+			sure.Insert(m.file)
+		}
+	}
+	if sure.Len() > 0 {
+		return homes{files: sure, areSure: true}
+	}
+	return homes{files: free}
+}
+
+// packagesSharedWith returns the packages that another role has as much of as this one, and so may be generated from too.
+func (w writtenRole) packagesSharedWith(others []writtenRole, markers []marker) sets.Set[string] {
+	own, shared := w.heldByPackage(markers), sets.New[string]()
+	for _, other := range others {
+		if other.Namespace != w.Namespace || other.isCopyOf(w) {
+			continue
+		}
+		for pkg, held := range other.heldByPackage(other.inScope(slices.Clone(markers))) {
+			if held >= own[pkg] {
+				shared.Insert(pkg)
+			}
+		}
+	}
+	return shared
+}
+
+// isCopyOf allows for a prefix, since a project may keep what Kustomize rendered.
+func (w writtenRole) isCopyOf(other writtenRole) bool {
+	hasItsName := strings.HasSuffix(w.Name, other.Name) || strings.HasSuffix(other.Name, w.Name)
+	return hasItsName && permissions(w.Rules...).Equal(permissions(other.Rules...))
+}
+
+// heldByPackage counts how much of what each package asks for the role has.
+func (w writtenRole) heldByPackage(markers []marker) map[string]int {
+	held, counts := permissions(w.Rules...), map[string]int{}
+	for _, m := range markers {
+		for permission := range permissions(m.rule()) {
+			if includes(held, permission) {
+				counts[m.pkg()]++
+			}
+		}
+	}
+	return counts
+}
+
+// includes allows for the generator's dropping the verbs beside a "*".
+func includes(held sets.Set[rbac.Request], permission rbac.Request) bool {
+	anyVerb := permission
+	anyVerb.Verb = rbacv1.VerbAll
+	return held.HasAny(permission, anyVerb)
+}
+
+// surePackages returns the packages that the generator must be reading, since they alone give the role some permission.
+// Another might be a second program's, whose rules happen to be among these.
+func (r *Role) surePackages() sets.Set[string] {
+	held := permissions(r.written.Rules...)
+	givers := map[rbac.Request]sets.Set[string]{}
+	for _, m := range r.markers {
+		for permission := range permissions(m.rule()).Intersection(held) {
+			givers[permission] = sets.New(m.pkg()).Union(givers[permission])
+		}
+	}
+	sure := sets.New[string]()
+	for _, packages := range givers {
+		if packages.Len() == 1 {
+			sure = sure.Union(packages)
+		}
+	}
+	return sure
+}
