@@ -44,7 +44,12 @@ func (k *Kustomization) builtOverlays() []*Kustomization {
 		return k.overlays
 	}
 	k.overlays = []*Kustomization{}
-	for _, dir := range k.OtherOverlays(k.Dir) {
+	others := k.OtherOverlays(k.Dir)
+	tops := k.neighbours.tops()
+	for _, dir := range others {
+		if !slices.Contains(tops, RealPath(dir)) {
+			continue
+		}
 		if overlay := OpenOverlay(dir); overlay != nil {
 			k.overlays = append(k.overlays, overlay)
 		}

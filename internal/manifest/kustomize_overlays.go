@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/kustomize/api/types"
 )
 
 // maxSearchedEntries bounds the search for other overlays, since a repository may be a whole home folder.
@@ -68,13 +69,15 @@ func (g layerGraph) tops() []string {
 }
 
 // OtherOverlays returns the folders, beside this one in its repository, that are also built from a file or folder.
+// One that a further overlay includes counts, since it may be deployed too.
 func (k *Kustomization) OtherOverlays(path string) []string {
 	if k.neighbours == nil {
 		k.neighbours = readGraph(kustomizationsUnder(k.searchRoot()))
 	}
 	var others []string
-	for _, dir := range k.neighbours.tops() {
-		if dir != RealPath(k.Dir) && k.neighbours.reach(dir).Has(RealPath(path)) {
+	for _, dir := range slices.Sorted(maps.Keys(k.neighbours)) {
+		isOwn := slices.ContainsFunc(k.survey.layers, func(l *layer) bool { return l.dir == dir })
+		if !isOwn && k.neighbours[dir].Kind != types.ComponentKind && k.neighbours.reach(dir).Has(RealPath(path)) {
 			others = append(others, k.survey.files.shown(dir))
 		}
 	}

@@ -38,7 +38,7 @@ func (r *Role) Add(rules []rbacv1.PolicyRule) map[string]string {
 		return texts
 	}
 	rulesText := layoutOf(r.written.rulesText).write(r.release.generate(markers))
-	texts[r.path] = r.written.before + rulesText + r.written.after
+	texts[r.written.path] = r.written.before + rulesText + r.written.after
 	return texts
 }
 

@@ -16,15 +16,18 @@ type homes struct {
 	files sets.Set[string]
 	// areSure says that the generator must be reading them.
 	areSure bool
+	// otherRoles are the files of the roles that rule some out.
+	otherRoles sets.Set[string]
 }
 
 // homesAmong keeps a new marker from the module's other roles. all are the module's markers for this role's scope.
 func (r *Role) homesAmong(others []writtenRole, all []marker, mayEdit func(path string) bool) homes {
 	shared := r.written.packagesSharedWith(others, all)
 	surePackages := r.surePackages()
-	free, sure := sets.New[string](), sets.New[string]()
+	free, sure, otherRoles := sets.New[string](), sets.New[string](), sets.New[string]()
 	for _, m := range r.markers {
-		if m.inGeneratedCode || shared.Has(m.pkg()) || !mayEdit(m.file) {
+		otherRoles.Insert(shared[m.pkg()]...)
+		if m.inGeneratedCode || len(shared[m.pkg()]) > 0 || !mayEdit(m.file) {
 			continue
 		}
 		free.Insert(m.file)
@@ -33,31 +36,32 @@ func (r *Role) homesAmong(others []writtenRole, all []marker, mayEdit func(path 
 		}
 	}
 	if sure.Len() > 0 {
-		return homes{files: sure, areSure: true}
+		return homes{files: sure, areSure: true, otherRoles: otherRoles}
 	}
-	return homes{files: free}
+	return homes{files: free, otherRoles: otherRoles}
 }
 
-// packagesSharedWith returns the packages that another role has as much of as this one, and so may be generated from too.
-func (w writtenRole) packagesSharedWith(others []writtenRole, markers []marker) sets.Set[string] {
-	own, shared := w.heldByPackage(markers), sets.New[string]()
+// packagesSharedWith gives, by package, the files of the roles that have as much of it as this one, and so may be generated from it too.
+func (w writtenRole) packagesSharedWith(others []writtenRole, markers []marker) map[string][]string {
+	own, shared := w.heldByPackage(markers), map[string][]string{}
 	for _, other := range others {
 		if other.Namespace != w.Namespace || other.isCopyOf(w) {
 			continue
 		}
 		for pkg, held := range other.heldByPackage(other.inScope(slices.Clone(markers))) {
 			if held >= own[pkg] {
-				shared.Insert(pkg)
+				shared[pkg] = append(shared[pkg], other.path)
 			}
 		}
 	}
 	return shared
 }
 
-// isCopyOf allows for a prefix, since a project may keep what Kustomize rendered.
+// isCopyOf allows for a prefix or a template, since a project may keep what Kustomize rendered, or a chart.
 func (w writtenRole) isCopyOf(other writtenRole) bool {
 	hasItsName := strings.HasSuffix(w.Name, other.Name) || strings.HasSuffix(other.Name, w.Name)
-	return hasItsName && permissions(w.Rules...).Equal(permissions(other.Rules...))
+	isTemplated := strings.Contains(w.Name+other.Name, "{{")
+	return (hasItsName || isTemplated) && permissions(w.Rules...).Equal(permissions(other.Rules...))
 }
 
 // heldByPackage counts how much of what each package asks for the role has.

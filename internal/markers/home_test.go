@@ -15,7 +15,7 @@ func homeIn(t *testing.T, files map[string]string) string {
 	t.Helper()
 	role, dir := find(t, files)
 	switch {
-	case role == nil:
+	case role == nil, role.HasDrifted && !role.TakesMarkers():
 		return "by hand"
 	case !role.TakesMarkers():
 		return "nowhere"
@@ -50,6 +50,8 @@ func TestAMarkerFeedsOnlyItsOwnRole(t *testing.T) {
 		{"a role that has only part of a package", map[string]string{"agent/role.yaml": named("agent", rule("", "pods", "get"))}, "common/c.go"},
 		{"every package is read by another", map[string]string{"agent/role.yaml": named("agent", podsRule, jobsRule)}, "nowhere"},
 		{"a rendered copy", map[string]string{"dist/role.yaml": named("op-manager-role", podsRule, jobsRule)}, "common/c.go"},
+		{"a copy in a chart", map[string]string{"chart/role.yaml": named("'{{ .Release.Name }}'", podsRule, jobsRule)}, "common/c.go"},
+		{"another role, labelled afterwards", map[string]string{"agent/role.yaml": named("agent\n  labels: {app: agent}", podsRule)}, "ctl/c.go"},
 		{"a bundle", map[string]string{"dist/install.yaml": named("agent", podsRule) + "---\nkind: Deployment\n"}, "common/c.go"},
 		{"part of the generated role", map[string]string{"role.yaml": named("exporter", rule("", "pods", "get")), "config/role.yaml": both}, "by hand"},
 		{"part of one that has drifted", map[string]string{"role.yaml": named("exporter", rule("", "pods", "get")), "config/role.yaml": roleFile(rule("", "nodes,pods", "get"))}, "by hand"},

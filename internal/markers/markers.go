@@ -23,7 +23,6 @@ type Role struct {
 	// HasDrifted says that the file is not what its markers generate now: one of the two was edited alone.
 	HasDrifted bool
 
-	path    string
 	written writtenRole
 	markers []marker
 	// pending are the markers that a drifted file does not have yet.
@@ -35,6 +34,9 @@ type Role struct {
 
 // TakesMarkers reports false if each of its markers is in a file that may not be edited, or feeds another role too.
 func (r *Role) TakesMarkers() bool { return r.homes.files.Len() > 0 }
+
+// SharesMarkersWith returns the files of the other roles that its markers may feed.
+func (r *Role) SharesMarkersWith() []string { return sets.List(r.homes.otherRoles) }
 
 // IsSureOfItsPackages reports false if a new marker may go into a package that the generator does not read.
 func (r *Role) IsSureOfItsPackages() bool { return r.homes.areSure }
@@ -58,11 +60,8 @@ func Find(path string, line int, read Reader, mayEdit func(path string) bool) *R
 	if role == nil {
 		return nil
 	}
-	role.path, role.read = path, read
+	role.read = read
 	role.homes = role.homesAmong(m.generatedRoles(), all, mayEdit)
-	if role.HasDrifted && !role.TakesMarkers() {
-		return nil // It only resembles the role that those markers are for.
-	}
 	return role
 }
 

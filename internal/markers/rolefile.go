@@ -16,13 +16,16 @@ const mostRolesInFile = 32
 // writtenRole is a role as its file has it, before Kustomize renames or moves it.
 type writtenRole struct {
 	rbacv1.Role
+	path string
 	// before, rulesText and after make up the file. rulesText starts with the line "rules:".
 	before, rulesText, after string
-	// looksGenerated says that it has the generator's bare metadata, only roles beside it, and its separator or its file name.
+	// isInGeneratorsFile says that it has only roles beside it, and the generator's separator or file name.
+	isInGeneratorsFile bool
+	// looksGenerated says that it has the generator's bare metadata too.
 	looksGenerated bool
 }
 
-// generatedRolesIn returns those of a file's roles that look generated.
+// generatedRolesIn returns those of a file's roles that may be generated. A later step may have labelled them.
 func generatedRolesIn(path, text string) []writtenRole {
 	if !strings.Contains(text, "\nrules:") || !holdsOnlyRoles(text) {
 		return nil
@@ -33,7 +36,7 @@ func generatedRolesIn(path, text string) []writtenRole {
 		if i > 0 && !strings.HasPrefix(lines[i-1], "---") || strings.HasPrefix(lines[i], "---") {
 			continue
 		}
-		if role, ok := readRole(path, text, i+1); ok && role.looksGenerated {
+		if role, ok := readRole(path, text, i+1); ok && role.isInGeneratorsFile {
 			found = append(found, role)
 		}
 	}
@@ -61,7 +64,7 @@ func readRole(path, text string, line int) (writtenRole, bool) {
 	}
 	start := line - 1
 	end := indexFrom(lines, line, func(l string) bool { return strings.HasPrefix(l, "---") })
-	var role writtenRole
+	role := writtenRole{path: path}
 	if err := k8syaml.Unmarshal([]byte(strings.Join(lines[start:end], "")), &role.Role); err != nil {
 		return writtenRole{}, false
 	}
@@ -77,7 +80,8 @@ func readRole(path, text string, line int) (writtenRole, bool) {
 
 	isBare := len(role.Labels) == 0 && len(role.Annotations) == 0
 	followsSeparator := start > 0 && strings.TrimSpace(lines[start-1]) == "---"
-	role.looksGenerated = isBare && holdsOnlyRoles(text) && (followsSeparator || filepath.Base(path) == "role.yaml")
+	role.isInGeneratorsFile = holdsOnlyRoles(text) && (followsSeparator || filepath.Base(path) == "role.yaml")
+	role.looksGenerated = isBare && role.isInGeneratorsFile
 	return role, true
 }
 

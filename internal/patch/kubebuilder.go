@@ -31,11 +31,24 @@ func (p *patcher) isGenerated(role suggest.Role) bool { return p.draft.generated
 func (p *patcher) markerlessNotes(n need) []string {
 	var notes []string
 	for _, role := range p.ownRoles(n) {
-		if generated := p.draft.generated(role); generated != nil && !generated.TakesMarkers() {
-			notes = append(notes, role.File+" is left alone, since its +kubebuilder:rbac markers feed another role too, or are in files that may not be edited.")
+		if generated := p.draft.generated(role); generated != nil && !generated.HasDrifted && !generated.TakesMarkers() {
+			notes = append(notes, role.File+" is left alone, since its +kubebuilder:rbac markers "+whyNoMarker(generated)+".")
 		}
 	}
 	return notes
+}
+
+func whyNoMarker(generated *markers.Role) string {
+	others := generated.SharesMarkersWith()
+	if len(others) == 0 {
+		return "are in files that may not be edited"
+	}
+	for i, path := range others {
+		if relative, err := filepath.Rel(manifest.RealPath("."), path); err == nil {
+			others[i] = relative
+		}
+	}
+	return "may feed " + strings.Join(others, " and ") + " too"
 }
 
 // inOwnersOrder puts generated roles before the others, except those that have the resource already.
@@ -78,6 +91,9 @@ func (p *patcher) inRole(role suggest.Role, n need) []attempt {
 	switch generated := p.draft.generated(role); {
 	case generated == nil:
 		return direct
+	case generated.HasDrifted && !generated.TakesMarkers():
+		note := role.File + " resembles +kubebuilder:rbac markers, but gets none, since they " + whyNoMarker(generated) + ". If controller-gen writes it, add the marker yourself."
+		return withNotes(direct, []string{note})
 	case !generated.HasDrifted && generated.IsSureOfItsPackages():
 		return []attempt{{edit: addMarkers}}
 	case !generated.HasDrifted:

@@ -51,9 +51,16 @@ func TestKubebuilder(t *testing.T) {
 			files: map[string]string{"op.go": project["op.go"] + eventsMarker[1:]},
 		},
 		{
-			name: "markers that feed another role too", denied: nodes, note: "base/role.yaml is left alone",
+			name: "markers that feed another role too", denied: nodes, note: "base/role.yaml is left alone, since its +kubebuilder:rbac markers may feed agent/role.yaml too",
 			files: map[string]string{"agent/role.yaml": rbacHead + "ClusterRole\nmetadata:\n  name: agent\nrules:\n" + generatedRule("nodes", "get")},
 			want:  "base/kustomization.yaml\n+  - op-nodes.yaml\nbase/op-nodes.yaml\n" + inBlocks.Replace(newRoleFile("ClusterRole", "op-nodes", "", "nodes")),
+		},
+		{
+			name: "a role that only resembles shared markers", denied: nodes, want: "base/role.yaml\n+  - create\n", note: "add the marker yourself",
+			files: map[string]string{
+				"op.go":           strings.Replace(project["op.go"], "verbs=get", "verbs=get;list", 1),
+				"agent/role.yaml": rbacHead + "ClusterRole\nmetadata:\n  name: agent\nrules:\n" + generatedRule("nodes", "get\n  - list"),
+			},
 		},
 		{
 			name: "a role that has drifted", denied: creating("events", "shop"), want: events, note: "make manifests",

@@ -49,11 +49,12 @@ func (p *patcher) keepIfItGives(d *draft, grants []suggest.Grant, notes []string
 		return fmt.Errorf("it would take from %s", described(o.lost))
 	}
 	granted := slices.Concat(p.granted, grants)
-	if err := p.checkOtherOverlays(d, &o.evidence, granted); err != nil {
+	unchecked, err := p.checkOtherOverlays(d, &o.evidence, granted)
+	if err != nil {
 		return err
 	}
 	p.granted = granted
-	p.keep(d, o.held, notes)
+	p.keep(d, o.held, slices.Concat(notes, unchecked))
 	return nil
 }
 

@@ -1,10 +1,13 @@
 package patch
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
 	"github.com/rbactriage/rbactriage/internal/rbac"
@@ -22,95 +25,108 @@ type overlayFault struct {
 
 func (f *overlayFault) Error() string { return "in " + f.dir + " it would " + f.harm }
 
-// checkOtherOverlays builds the overlays that share an edited file. ours is what the draft gives where it is meant to.
-func (p *patcher) checkOtherOverlays(d *draft, ours *suggest.Evidence, grants []suggest.Grant) error {
+// checkOtherOverlays builds the overlays that share an edited file, and notes those that it could not.
+// ours is what the draft gives where it is meant to.
+func (p *patcher) checkOtherOverlays(d *draft, ours *suggest.Evidence, grants []suggest.Grant) (notes []string, err error) {
 	edited := d.overlay()
-	for _, other := range p.overlaysReading(slices.Sorted(maps.Keys(edited))) {
+	files := slices.Sorted(maps.Keys(edited))
+	var unchecked []string
+	for _, dir := range p.overlaysAround(files) {
+		other := p.otherOverlay(dir)
+		if other == nil {
+			unchecked = append(unchecked, dir)
+			continue
+		}
+		if !slices.ContainsFunc(files, other.Reads) {
+			continue
+		}
 		theirs, err := other.Render(edited)
 		if err != nil {
-			return &overlayFault{other.Dir, "break the build: " + err.Error()}
+			return nil, &overlayFault{dir, "break the build: " + err.Error()}
 		}
 		if harm := p.harmTo(other.Objects(), &theirs, ours, grants); harm != "" {
-			return &overlayFault{other.Dir, harm}
+			return nil, &overlayFault{dir, harm}
 		}
 	}
-	return nil
+	if len(unchecked) == 0 {
+		return nil, nil
+	}
+	const note = "The patch was not checked in these overlays, which do not build here or are past the first %d. See whom it reaches there: %s."
+	return []string{fmt.Sprintf(note, mostOverlaysProved, strings.Join(unchecked, ", "))}, nil
 }
 
-// overlaysReading leaves out the overlays that are proved already, and those that did not build before.
-func (p *patcher) overlaysReading(files []string) []*manifest.Kustomization {
-	var own, dirs []string
+// overlaysAround leaves out the overlays that the proof renders anyway.
+func (p *patcher) overlaysAround(files []string) []string {
+	own, dirs := sets.New[string](), sets.New[string]()
 	for _, part := range p.deployment.Parts {
 		if tree, is := part.Tree.(*manifest.Kustomization); is {
-			own = append(own, manifest.RealPath(tree.Dir))
-			dirs = append(dirs, tree.OverlaysAround(files)...)
+			own.Insert(manifest.RealPath(tree.Dir))
+			dirs.Insert(tree.OverlaysAround(files)...)
 		}
 	}
-	slices.Sort(dirs)
-	dirs = slices.Compact(dirs)
-	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return slices.Contains(own, manifest.RealPath(dir)) })
-	var reading []*manifest.Kustomization
-	for _, dir := range dirs[:min(len(dirs), mostOverlaysProved)] {
-		if _, isOpen := p.overlays[dir]; !isOpen {
-			p.overlays[dir] = manifest.OpenOverlay(dir)
-		}
-		if other := p.overlays[dir]; other != nil && slices.ContainsFunc(files, other.Reads) {
-			reading = append(reading, other)
-		}
-	}
-	return reading
+	return slices.DeleteFunc(sets.List(dirs), func(dir string) bool { return own.Has(manifest.RealPath(dir)) })
 }
 
-// harmTo is empty if all that changes in another overlay is that its own copy of a subject gains the grants.
-func (p *patcher) harmTo(before, after, ours *suggest.Evidence, grants []suggest.Grant) string {
-	permissionsIn := func(e suggest.Evidence) map[suggest.Request]bool {
-		return suggest.NewAuthorizer(e, p.options.Namespace).Permissions(p.users...)
+// otherOverlay is nil for one that does not build, or is past the limit.
+func (p *patcher) otherOverlay(dir string) *manifest.Kustomization {
+	if _, isOpen := p.overlays[dir]; !isOpen && len(p.overlays) < mostOverlaysProved {
+		p.overlays[dir] = manifest.OpenOverlay(dir)
 	}
-	had, has := permissionsIn(*before), permissionsIn(*after)
+	return p.overlays[dir]
+}
+
+// harmTo is empty if all that changes in another overlay is that its copy of a subject gains that subject's grants.
+func (p *patcher) harmTo(before, after, ours *suggest.Evidence, grants []suggest.Grant) string {
+	had := suggest.NewAuthorizer(*before, p.options.Namespace).Permissions(p.users...)
+	has := suggest.NewAuthorizer(*after, p.options.Namespace).Permissions(p.users...)
 	if lost := suggest.Gained(has, had); len(lost) > 0 {
 		return "take from " + described(lost)
 	}
-	subjects, actions := map[rbac.Identity]bool{}, map[suggest.Request]bool{}
+	copies, mayGain := map[string][]rbacv1.Subject{}, map[ability][]rbacv1.Subject{}
 	for _, g := range grants {
-		subjects[rbac.Identify(g.User)], actions[actionOf(g.Request)] = true, true
+		if copies[g.User] == nil {
+			copies[g.User] = copiesOf(rbac.Identify(g.User).Subject(), ours, after)
+		}
+		granted := abilityOf(g.Request)
+		mayGain[granted] = append(mayGain[granted], copies[g.User]...)
 	}
-	strangers := *after
-	for id := range subjects {
-		strangers.Bindings = withoutCopiesOf(id, ours, &strangers)
-	}
-	extra := suggest.Gained(had, permissionsIn(strangers))
-	if len(extra) == 0 {
-		extra = slices.DeleteFunc(suggest.Gained(had, has), func(r suggest.Request) bool { return actions[actionOf(r)] })
-	}
+	extra := slices.DeleteFunc(suggest.Gained(had, has), func(r suggest.Request) bool {
+		gained := abilityOf(r)
+		wider := ability{gained.request, true}
+		gainer := rbac.Identify(r.User).Subject()
+		return slices.ContainsFunc(slices.Concat(mayGain[gained], mayGain[wider]), func(s rbacv1.Subject) bool { return mayBe(s, gainer) })
+	})
 	if len(extra) > 0 {
 		return "also give " + described(extra)
 	}
 	return ""
 }
 
-// actionOf drops what an overlay may rename.
-func actionOf(r suggest.Request) suggest.Request {
+// ability is a permission without what an overlay may rename.
+type ability struct {
+	request       suggest.Request
+	isClusterWide bool
+}
+
+func abilityOf(r suggest.Request) ability {
+	isClusterWide := r.Namespace == ""
 	r.User, r.Namespace, r.Name = "", "", ""
-	return r
+	return ability{r, isClusterWide}
 }
 
-// withoutCopiesOf gives another overlay's bindings, less a subject under whatever name it has there.
-func withoutCopiesOf(id rbac.Identity, ours, theirs *suggest.Evidence) []suggest.Binding {
-	copies := copiesOf(id, ours, theirs)
-	bindings := slices.Clone(theirs.Bindings)
-	for i := range bindings {
-		bindings[i].Subjects = slices.DeleteFunc(slices.Clone(bindings[i].Subjects), func(s rbacv1.Subject) bool {
-			return slices.ContainsFunc(copies, func(known rbacv1.Subject) bool { return mayBe(s, known) })
-		})
+// copiesOf gives a subject, and what another overlay builds from the same lines: those of its account, or else of its bindings.
+func copiesOf(subject rbacv1.Subject, ours, theirs *suggest.Evidence) []rbacv1.Subject {
+	copies := accountCopies(subject, ours, theirs)
+	if len(copies) == 0 {
+		copies = boundInPlaceOf(subject, ours, theirs)
 	}
-	return bindings
+	return append(copies, subject)
 }
 
-// copiesOf finds the subjects that another overlay builds from the same lines as this one.
-func copiesOf(id rbac.Identity, ours, theirs *suggest.Evidence) []rbacv1.Subject {
-	copies := []rbacv1.Subject{id.Subject()}
+func accountCopies(subject rbacv1.Subject, ours, theirs *suggest.Evidence) []rbacv1.Subject {
+	var copies []rbacv1.Subject
 	for _, own := range ours.Accounts {
-		if !mayBe(accountSubject(own), id.Subject()) {
+		if !mayBe(accountSubject(own), subject) {
 			continue
 		}
 		for _, other := range theirs.Accounts {
@@ -119,19 +135,24 @@ func copiesOf(id rbac.Identity, ours, theirs *suggest.Evidence) []rbacv1.Subject
 			}
 		}
 	}
+	return copies
+}
+
+func boundInPlaceOf(subject rbacv1.Subject, ours, theirs *suggest.Evidence) []rbacv1.Subject {
+	var bound []rbacv1.Subject
 	for _, own := range ours.Bindings {
-		at := slices.IndexFunc(own.Subjects, func(s rbacv1.Subject) bool { return mayBe(s, id.Subject()) })
+		at := slices.IndexFunc(own.Subjects, func(s rbacv1.Subject) bool { return mayBe(s, subject) })
 		if at < 0 {
 			continue
 		}
 		for _, other := range theirs.Bindings {
 			// A patch may have put other subjects there.
-			if other.Source == own.Source && len(other.Subjects) == len(own.Subjects) && other.Subjects[at].Kind == own.Subjects[at].Kind {
-				copies = append(copies, other.Subjects[at])
+			if other.Source == own.Source && len(other.Subjects) == len(own.Subjects) && other.Subjects[at].Kind == subject.Kind {
+				bound = append(bound, other.Subjects[at])
 			}
 		}
 	}
-	return copies
+	return bound
 }
 
 func accountSubject(a suggest.Account) rbacv1.Subject {

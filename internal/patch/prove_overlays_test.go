@@ -3,6 +3,11 @@ package patch
 import (
 	"strings"
 	"testing"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/rbactriage/rbactriage/internal/rbac"
+	"github.com/rbactriage/rbactriage/suggest"
 )
 
 func TestOtherOverlaysAreUnharmed(t *testing.T) {
@@ -22,6 +27,9 @@ func TestOtherOverlaysAreUnharmed(t *testing.T) {
 	}
 	events := creating("events", "shop")
 	ownFile := "base/kustomization.yaml\n+  - op-events.yaml\nbase/op-events.yaml\n" + newRoleFile("Role", "op-events", "", "events")
+	inProd := "prod/kustomization.yaml\n+- op-events.yaml\nprod/op-events.yaml\n" + newRoleFile("Role", "op-events", "", "events")
+	hidden := devHas(bindingOf("{kind: Group, name: devs}"))
+	hidden["test/kustomization.yaml"] = "resources: [../dev]\npatches: [{target: {name: dev-more}, patch: '- {op: remove, path: /subjects}'}]\n"
 	for _, c := range []sourceCase{
 		{name: "its copy of the account gains", denied: events, files: devHas(bindingOf("{kind: ServiceAccount, name: op, namespace: system}")), want: inTheRole},
 		{name: "it binds a group", denied: events, files: devHas(bindingOf("{kind: Group, name: devs}")), want: ownFile, note: "in dev it would also give group devs"},
@@ -29,15 +37,54 @@ func TestOtherOverlaysAreUnharmed(t *testing.T) {
 		{
 			name: "it adds a subject by a patch", denied: events, note: "also give amy",
 			files: devPatches("RoleBinding", "{op: add, path: /subjects/-, value: {kind: User, name: amy}}"),
-			want:  "prod/kustomization.yaml\n+- op-events.yaml\nprod/op-events.yaml\n" + newRoleFile("Role", "op-events", "", "events"),
+			want:  inProd,
 		},
 		{
 			name: "it has the new role's name", denied: creating("persistentvolumes", ""), note: "in dev it would break the build",
 			files: devHas(rbacHead + "ClusterRole\nmetadata:\n  name: op-persistentvolumes\n"),
 			want:  "prod/kustomization.yaml\n+- op-persistentvolumes.yaml\nprod/op-persistentvolumes.yaml\n" + newRoleFile("ClusterRole", "op-persistentvolumes", "", "persistentvolumes"),
 		},
-		{name: "it did not build before", denied: events, files: map[string]string{"dev/kustomization.yaml": withMore}, want: inTheRole, note: "overlays use too: dev"},
+		{name: "it did not build before", denied: events, files: map[string]string{"dev/kustomization.yaml": withMore}, want: inTheRole, note: "See whom it reaches there: dev."},
+		{name: "it replaces the subject", denied: events, files: devPatches("RoleBinding", "{op: replace, path: /subjects/0/name, value: ci}"), want: inProd, note: "also give system:ci"},
+		{name: "a further overlay hides the harm", denied: events, files: hidden, want: ownFile, note: "in dev it would also give group devs"},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, baseAndOverlays()) })
+	}
+}
+
+func TestWhatAnotherOverlayMayGain(t *testing.T) {
+	const web, worker = "system:serviceaccount:shop:web", "system:serviceaccount:shop:worker"
+	// giving binds an account to a role that creates one resource.
+	giving := func(account, resource, namespace string) *suggest.Evidence {
+		ref := rbacv1.RoleRef{Kind: "ClusterRole", Name: "r"}
+		kind := suggest.KindRoleBinding
+		if namespace == "" {
+			kind = suggest.KindClusterRoleBinding
+		}
+		source := suggest.Source{Origin: suggest.OriginManifests}
+		rules := []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{resource}, Verbs: []string{"create"}}}
+		return &suggest.Evidence{
+			Roles:    []suggest.Role{{Source: source, Kind: suggest.KindClusterRole, Name: "r", Rules: rules}},
+			Bindings: []suggest.Binding{{Source: source, Kind: kind, Name: "b", Namespace: namespace, RoleRef: ref, Subjects: []rbacv1.Subject{rbac.Identify(account).Subject()}}},
+		}
+	}
+	grants := []suggest.Grant{
+		{Request: suggest.Request{User: web, Verb: "create", Resource: "secrets", Namespace: "shop"}},
+		{Request: suggest.Request{User: worker, Verb: "create", Resource: "events"}},
+	}
+	for _, test := range []struct {
+		name     string
+		after    *suggest.Evidence
+		isHarmed bool
+	}{
+		{"its own grant", giving(web, "secrets", "shop"), false},
+		{"its own grant in a smaller scope", giving(worker, "events", "shop"), false},
+		{"its own grant in a wider scope", giving(web, "secrets", ""), true},
+		{"another denied account's grant", giving(worker, "secrets", "shop"), true},
+	} {
+		p := &patcher{users: []string{web, worker}}
+		if harm := p.harmTo(&suggest.Evidence{}, test.after, &suggest.Evidence{}, grants); (harm != "") != test.isHarmed {
+			t.Errorf("%s: got harm %q", test.name, harm)
+		}
 	}
 }
