@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -71,16 +72,19 @@ func TestTUIOnAPipe(t *testing.T) {
 	term := openTerminal(t, map[string]string{"log": log}, "cat log | rbactriage --tui > out.yaml")
 	awaitText(t, term, "1 finding", "● Role")
 	term.press("Right", "● unpinned")
-	want := triage(t, log, "--prefer", "unpinned").stdout
+	// An alternative says what its flag would add to those that were given, so that line differs.
+	alternative := regexp.MustCompile(`(?m)^# Alternative .*\n`)
+	fixIn := func(yaml string) string { return alternative.ReplaceAllString(yaml, "") }
+	want := fixIn(triage(t, log, "--prefer", "unpinned").stdout)
 	term.press("y", "Copied")
 	eventually(t, "the clipboard", func() error {
-		if got := runIn(t, "", "", "tmux", "-S", filepath.Join(term.dir, "socket"), "show-buffer").stdout; got != want {
+		if got := runIn(t, "", "", "tmux", "-S", filepath.Join(term.dir, "socket"), "show-buffer").stdout; fixIn(got) != want {
 			return errors.New(got)
 		}
 		return nil
 	})
 	term.press("q", "exit 0", "restored")
-	if got := term.file("out.yaml"); got != want {
+	if got := term.file("out.yaml"); fixIn(got) != want {
 		t.Errorf("stdout has\n%s\nwant\n%s", got, want)
 	}
 }
