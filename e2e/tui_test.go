@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -72,19 +71,18 @@ func TestTUIOnAPipe(t *testing.T) {
 	term := openTerminal(t, map[string]string{"log": log}, "cat log | rbactriage --tui > out.yaml")
 	awaitText(t, term, "1 finding", "● Role")
 	term.press("Right", "● unpinned")
-	// An alternative says what its flag would add to those that were given, so that line differs.
-	alternative := regexp.MustCompile(`(?m)^# Alternative .*\n`)
-	fixIn := func(yaml string) string { return alternative.ReplaceAllString(yaml, "") }
-	want := fixIn(triage(t, log, "--prefer", "unpinned").stdout)
+	flagged := triage(t, log, "--prefer", "unpinned").stdout
+	// An alternative says what its flag would add to those that were given, and the TUI was given none.
+	want := strings.Replace(flagged, "on every name in every namespace, if both change", "in every namespace, if it works in others too", 1)
 	term.press("y", "Copied")
 	eventually(t, "the clipboard", func() error {
-		if got := runIn(t, "", "", "tmux", "-S", filepath.Join(term.dir, "socket"), "show-buffer").stdout; fixIn(got) != want {
+		if got := runIn(t, "", "", "tmux", "-S", filepath.Join(term.dir, "socket"), "show-buffer").stdout; got != want {
 			return errors.New(got)
 		}
 		return nil
 	})
 	term.press("q", "exit 0", "restored")
-	if got := term.file("out.yaml"); fixIn(got) != want {
+	if got := term.file("out.yaml"); got != want {
 		t.Errorf("stdout has\n%s\nwant\n%s", got, want)
 	}
 }
