@@ -51,7 +51,7 @@ func Find(path string, line int, read Reader, mayEdit func(path string) bool) *R
 	if !ok {
 		return nil
 	}
-	m := module{dir, read}
+	m := openModule(dir, read)
 	all := written.inScope(m.markers())
 	role := reproduced(written, all, m.pinnedRelease())
 	if role == nil && written.looksGenerated {

@@ -35,16 +35,35 @@ func holds(dir, name string) bool {
 type module struct {
 	dir  string
 	read Reader
+	// sources may have markers, and manifests a generated role.
+	sources, manifests []string
 }
 
-// markers returns those that controller-gen finds with paths=./...
+// openModule lists the files that controller-gen reads with paths=./..., and those that it may have written.
+func openModule(dir string, read Reader) module {
+	m := module{dir: dir, read: read}
+	// The callback returns no error. Markers that it cannot read show later, as rules that nothing accounts for.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == dir:
+		case entry.IsDir() && isOutsideBuild(path):
+			return filepath.SkipDir
+		case !entry.Type().IsRegular():
+		case strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"):
+			m.sources = append(m.sources, path)
+		case strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".yml"):
+			m.manifests = append(m.manifests, path)
+		}
+		return nil //nolint:nilerr // See above.
+	})
+	return m
+}
+
 func (m module) markers() []marker {
 	var found []marker
-	m.walk(func(path string, _ fs.DirEntry) {
-		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-			found = append(found, markersIn(path, m.read(path))...)
-		}
-	})
+	for _, path := range m.sources {
+		found = append(found, markersIn(path, m.read(path))...)
+	}
 	return found
 }
 
@@ -52,29 +71,12 @@ func (m module) markers() []marker {
 func (m module) generatedRoles() []writtenRole {
 	const largestRoleFile = 256 << 10 // Larger files are CRDs and bundles.
 	var found []writtenRole
-	m.walk(func(path string, entry fs.DirEntry) {
-		if !strings.HasSuffix(path, ".yaml") && !strings.HasSuffix(path, ".yml") {
-			return
-		}
-		if info, err := entry.Info(); err == nil && info.Size() <= largestRoleFile {
+	for _, path := range m.manifests {
+		if info, err := os.Stat(path); err == nil && info.Size() <= largestRoleFile {
 			found = append(found, generatedRolesIn(path, m.read(path))...)
 		}
-	})
+	}
 	return found
-}
-
-func (m module) walk(visit func(path string, entry fs.DirEntry)) {
-	// The callback returns no error. Markers that it cannot read show later, as rules that nothing accounts for.
-	_ = filepath.WalkDir(m.dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == m.dir:
-		case entry.IsDir() && isOutsideBuild(path):
-			return filepath.SkipDir
-		case entry.Type().IsRegular():
-			visit(path, entry)
-		}
-		return nil //nolint:nilerr // See above.
-	})
 }
 
 func isOutsideBuild(dir string) bool {
@@ -95,6 +97,7 @@ func markersIn(path, text string) []marker {
 		return nil
 	}
 	lines := strings.Split(text, "\n")
+	isGenerated := ast.IsGenerated(file)
 	var found []marker
 	for _, group := range file.Comments {
 		if belongsToDeclaration(group, file) {
@@ -103,7 +106,7 @@ func markersIn(path, text string) []marker {
 		for _, comment := range group.List {
 			line := positions.PositionFor(comment.Pos(), false).Line
 			if m, ok := parseMarker(lines[line-1]); ok {
-				m.file, m.line, m.inGeneratedCode = path, line, ast.IsGenerated(file)
+				m.file, m.line, m.inGeneratedCode = path, line, isGenerated
 				found = append(found, m)
 			}
 		}

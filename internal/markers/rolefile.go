@@ -33,7 +33,8 @@ func generatedRolesIn(path, text string) []writtenRole {
 	var found []writtenRole
 	lines := strings.Split(text, "\n")
 	for i := range lines {
-		if i > 0 && !strings.HasPrefix(lines[i-1], "---") || strings.HasPrefix(lines[i], "---") {
+		followsSeparator := i == 0 || strings.HasPrefix(lines[i-1], "---")
+		if !followsSeparator || strings.HasPrefix(lines[i], "---") {
 			continue
 		}
 		if role, ok := readRole(path, text, i+1); ok && role.isInGeneratorsFile {

@@ -25,13 +25,23 @@ func (p *patcher) inOwnRoles(n need) []attempt {
 	return attempts
 }
 
-func (p *patcher) isGenerated(role suggest.Role) bool { return p.draft.generated(role) != nil }
+func (p *patcher) isGenerated(role suggest.Role) bool { return p.generated(role) != nil }
+
+// generated searches a role's module once for all the attempts, which are listed before any is tried.
+func (p *patcher) generated(role suggest.Role) *markers.Role {
+	found, isKnown := p.generatedRoles[role.Source]
+	if !isKnown {
+		found = p.draft.generated(role)
+		p.generatedRoles[role.Source] = found
+	}
+	return found
+}
 
 // markerlessNotes say why a generated role of the subject's is passed over.
 func (p *patcher) markerlessNotes(n need) []string {
 	var notes []string
 	for _, role := range p.ownRoles(n) {
-		if generated := p.draft.generated(role); generated != nil && !generated.HasDrifted && !generated.TakesMarkers() {
+		if generated := p.generated(role); generated != nil && !generated.HasDrifted && !generated.TakesMarkers() {
 			notes = append(notes, role.File+" is left alone, since its +kubebuilder:rbac markers "+whyNoMarker(generated)+".")
 		}
 	}
@@ -88,12 +98,14 @@ func (p *patcher) inRole(role suggest.Role, n need) []attempt {
 		direct = append(direct, f.additions(list, n.rules())...)
 	}
 	addMarkers := func(d *draft) bool { return d.addMarkers(role, n) }
-	switch generated := p.draft.generated(role); {
+	switch generated := p.generated(role); {
 	case generated == nil:
 		return direct
 	case generated.HasDrifted && !generated.TakesMarkers():
 		note := role.File + " resembles +kubebuilder:rbac markers, but gets none, since they " + whyNoMarker(generated) + ". If controller-gen writes it, add the marker yourself."
 		return withNotes(direct, []string{note})
+	case !generated.TakesMarkers():
+		return nil
 	case !generated.HasDrifted && generated.IsSureOfItsPackages():
 		return []attempt{{edit: addMarkers}}
 	case !generated.HasDrifted:

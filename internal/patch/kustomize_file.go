@@ -85,8 +85,7 @@ func termsOfAccount(tree *manifest.Kustomization, n need) (baseTerms, bool) {
 		}
 		for _, declared := range tree.AsWritten(account.File).Accounts {
 			if declared.Line == account.Line {
-				subject := rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Name: declared.Name, Namespace: declared.Namespace}
-				return baseTerms{file: account.File, subject: subject, namespace: declared.Namespace}, true
+				return baseTerms{file: account.File, subject: accountSubject(declared), namespace: declared.Namespace}, true
 			}
 		}
 	}

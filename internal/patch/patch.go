@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/rbactriage/rbactriage/internal/manifest"
+	"github.com/rbactriage/rbactriage/internal/markers"
 	"github.com/rbactriage/rbactriage/internal/rbac"
 	"github.com/rbactriage/rbactriage/internal/report"
 	"github.com/rbactriage/rbactriage/suggest"
@@ -57,6 +58,8 @@ type patcher struct {
 	replaces bool
 	// overlays are the repository's other ones, by folder. Those that do not build are nil.
 	overlays map[string]*manifest.Kustomization
+	// generatedRoles are nil for the roles that are written by hand.
+	generatedRoles map[suggest.Source]*markers.Role
 
 	draft *draft
 	// granted is what the draft is to give.
@@ -71,7 +74,7 @@ type patcher struct {
 func Make(plan suggest.Plan, deployment *manifest.Deployment, options suggest.Options) (report.Patch, error) {
 	p := &patcher{
 		deployment: deployment, options: options, authorizer: suggest.NewAuthorizer(options.Evidence, options.Namespace), draft: newDraft(), replaces: plan.Shrink != nil,
-		overlays: map[string]*manifest.Kustomization{},
+		overlays: map[string]*manifest.Kustomization{}, generatedRoles: map[suggest.Source]*markers.Role{},
 	}
 	for i := range plan.Findings {
 		p.users = append(p.users, plan.Findings[i].User)
